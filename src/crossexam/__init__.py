@@ -1,0 +1,1 @@
+"""Cross-examine regression models."""
