@@ -1,37 +1,50 @@
 """The settings of one scenario: its data, models and checks."""
 
-from typing import Any, Literal
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import Field, FiniteFloat, model_validator
 
+from crossexam.config.fields import Cells, Name, Named, Replicates, Seed, Settings, Whole
+from crossexam.errors import UserError
 
-class Settings(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True)
+MOST_MODELS = 50
+MOST_CHECKS = 50
 
 
 class Simulation(Settings):
-    n: int | str  # a number, or an expression of the parameters
-    seed: int | None = None
+    n: Annotated[Whole | str, Field(union_mode="left_to_right")]  # a number, or an expression
+    seed: Seed | None = None
     stream: Literal["numpy", "r"] = "numpy"
-    columns: dict[str, str | float | list[Any]]
+    columns: dict[str, str | float | list[Any]] = Field(min_length=1)
 
 
 class DataSpec(Settings):
     """Exactly one of `simulate`, `values` and `file`."""
 
     simulate: Simulation | None = None
-    values: dict[str, list[Any]] | None = None
+    values: dict[str, Cells] | None = Field(None, min_length=1)
     file: str | None = None
     sheet: str | None = None
     decimal: Literal[".", ","] | None = None  # settles a cell such as 1,200
+
+    @model_validator(mode="after")
+    def one_source(self) -> Self:
+        if [self.simulate, self.values, self.file].count(None) != 2:
+            raise UserError("give exactly one of simulate, values and file.")
+        if self.sheet is not None and self.file is None:
+            raise UserError("sheet only goes with file.")
+        return self
 
 
 class CheckSpec(Settings):
     quantity: str | None = None  # left out: the check's own key
     by: str | None = None
-    threshold: float | None = None
+    threshold: FiniteFloat | None = None
     file: str | None = None  # a Python file that defines `quantity`
     title: str | None = None
+
+
+Checks = Annotated[dict[Name, CheckSpec], Named, Field(max_length=MOST_CHECKS)]
 
 
 class ModelSpec(Settings):
@@ -40,34 +53,35 @@ class ModelSpec(Settings):
     spread: str | None = None
     priors: dict[str, str] = {}  # term -> "normal(0, 1)"; sigma, shape, size -> "exponential(1)"
     fitted: str | None = None  # an ArviZ file; `formula` then only names outcome and predictors
-    checks: dict[str, CheckSpec] = {}
+    checks: Checks = {}
     title: str | None = None
 
 
 class Validation(Settings):
     """Leave-one-out, unless `folds` (K-fold) or `group` (leave a group out) is given."""
 
-    folds: int | None = None
+    folds: Annotated[Whole, Field(ge=2, le=1000)] | None = None
     group: str | None = None
 
 
 class Scenario(Settings):
     title: str | None = None
-    parameters: dict[str, float] = {}
+    parameters: dict[str, FiniteFloat] = {}
     data: DataSpec
     labels: dict[str, str] = {}
     draws: Literal["posterior", "plugin"] = "posterior"
-    models: dict[str, ModelSpec]
-    checks: dict[str, CheckSpec] | None = None  # None: each family's default set
+    models: Annotated[dict[Name, ModelSpec], Named, Field(min_length=1, max_length=MOST_MODELS)]
+    checks: Checks | None = None  # None: each family's default set
     validation: Validation = Validation()
     # Loading a config fills these two from its top level.
-    seed: int = 11
-    replicates: int = 4000
+    seed: Seed = 11
+    replicates: Replicates = 4000
 
 
 class Study(Settings):
     scenario: str
-    grid: dict[str, list[float]]  # the scenario's parameters, or `n`
-    repetitions: int = 200
+    # The scenario's parameters, or `n`.
+    grid: dict[str, Annotated[list[FiniteFloat], Field(min_length=1)]]
+    repetitions: Annotated[Whole, Field(ge=1, le=100_000)] = 200
     title: str | None = None
     labels: dict[str, str] = {}

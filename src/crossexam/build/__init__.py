@@ -1,0 +1,1 @@
+"""What a build needs besides statistics: its folder, its workers and its terminal."""

@@ -1,0 +1,77 @@
+"""What a build shows: a few plain lines, and its progress once it has taken a while."""
+
+import shutil
+import sys
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from crossexam.errors import UserError
+
+WIPE = "\r\033[K"  # clears the progress line
+
+
+def say(text: str) -> None:
+    sys.stderr.write(f"{WIPE * sys.stderr.isatty()}{text}\n")
+    sys.stderr.flush()
+
+
+def explain(error: UserError | OSError) -> str:
+    if isinstance(error, UserError):
+        return str(error)
+    name = f"{error.filename}: " if error.filename else ""
+    return f"{name}{error.strerror or error}. Put that right, then run the command again."
+
+
+@contextmanager
+def plain_errors() -> Iterator[None]:
+    """End the program on the user's mistake, or a full disk, with one line."""
+    try:
+        yield
+    except (UserError, OSError) as error:
+        sys.exit(explain(error))
+
+
+class Progress:
+    """One line that is redrawn on a terminal, and repeated now and then in a log."""
+
+    def __init__(self) -> None:
+        self.done = self.total = 0
+        self.running: list[str] = []
+        self.said: set[str] = set()
+        self.began = time.monotonic()
+
+    def say_once(self, text: str) -> None:
+        if text not in self.said:
+            self.said.add(text)
+            say(text)
+
+    @contextmanager
+    def doing(self, task: str) -> Iterator[None]:
+        self.running.append(task)
+        try:
+            yield
+        finally:
+            self.running.remove(task)
+
+    def line(self) -> str:
+        seconds = time.monotonic() - self.began
+        return f"[{self.done}/{self.total} steps, {seconds:.0f} s] {'; '.join(self.running[:1])}"
+
+    def start(self) -> None:
+        self.stopped = threading.Event()
+        threading.Thread(target=self.tick, daemon=True).start()
+
+    def tick(self) -> None:
+        live = sys.stderr.isatty()
+        while not self.stopped.wait(0.5 if live else 15):
+            if live:
+                sys.stderr.write(WIPE + self.line()[: shutil.get_terminal_size().columns - 1])
+                sys.stderr.flush()
+            else:
+                say(self.line())
+
+    def stop(self) -> None:
+        self.stopped.set()
+        sys.stderr.write(WIPE * sys.stderr.isatty())

@@ -1,0 +1,132 @@
+"""The whole of config.yaml: scenarios, studies, and the pages that show them."""
+
+from math import prod
+from typing import Annotated, Literal
+
+from pydantic import AfterValidator, Field
+
+from crossexam.config.fields import Name, Named, Replicates, Seed, Settings, colour
+from crossexam.config.scenario import Scenario, Study
+from crossexam.errors import UserError, did_you_mean
+from crossexam.streams import subseed
+
+MOST_GRID_POINTS = 1000
+MOST_REPETITIONS = 1_000_000  # over a study's whole grid
+
+
+class Course(Settings):
+    title: str | None = None
+    lms: str | None = None
+
+
+class Theme(Settings):
+    accent: Annotated[str, AfterValidator(colour)] | None = None
+    paper: Literal["a4", "us-letter"] = "a4"
+
+
+class Page(Settings):
+    template: Name
+    title: str | None = None
+    scenarios: dict[str, str] = {}  # the template's role -> a scenario
+    studies: dict[str, str] = {}  # the template's role -> a study
+    draft: bool = False
+    downloads: bool = False  # may the page show rows of a data file?
+
+    def in_edition(self, edition: str) -> "Page":
+        """This page, on an edition's copies of its scenarios."""
+        copies = {role: f"{name}@{edition}" for role, name in self.scenarios.items()}
+        return self.model_copy(update={"scenarios": copies})
+
+
+class Edition(Settings):
+    seed: Seed
+
+
+class Config(Settings):
+    seed: Seed = 11
+    replicates: Replicates = 4000
+    formats: list[Literal["html", "pdf"]] = Field(["html", "pdf"], min_length=1)
+    course: Course = Course()
+    theme: Theme = Theme()
+    scenarios: Annotated[dict[Name, Scenario], Named, Field(min_length=1, max_length=200)]
+    studies: Annotated[dict[Name, Study], Named, Field(max_length=50)] = {}
+    pages: Annotated[dict[Name, Page], Named, Field(max_length=200)] = {}
+    editions: Annotated[dict[Name, Edition], Named, Field(max_length=50)] = {}
+
+
+def completed(config: Config) -> Config:
+    """Check what refers to what, then fill in all that the config leaves implicit."""
+    for name, study in config.studies.items():
+        check_study(f"studies.{name}", study, config.scenarios)
+    pages = config.pages if "pages" in config.model_fields_set else default_pages(config)
+    for name, page in pages.items():
+        check_page(name, page, config)
+
+    scenarios = {name: inherit(scenario, config) for name, scenario in config.scenarios.items()}
+    for label, edition in config.editions.items():
+        for page in pages.values():
+            for role, copy in page.in_edition(label).scenarios.items():
+                scenarios[copy] = reseeded(scenarios[page.scenarios[role]], edition.seed)
+    return config.model_copy(update={"scenarios": scenarios, "pages": pages})
+
+
+def default_pages(config: Config) -> dict[str, Page]:
+    pages = {n: Page(template="analysis", scenarios={"analysis": n}) for n in config.scenarios}
+    for name in config.studies:
+        if name.casefold() in map(str.casefold, config.scenarios):
+            raise UserError(f"studies.{name}: a scenario's page has this name. Rename one of them.")
+        pages[name] = Page(template="study", studies={"study": name})
+    return pages
+
+
+def inherit(scenario: Scenario, config: Config) -> Scenario:
+    unset = {"seed", "replicates"} - scenario.model_fields_set
+    return scenario.model_copy(update={key: getattr(config, key) for key in unset})
+
+
+def reseeded(scenario: Scenario, edition_seed: int) -> Scenario:
+    """Scenarios that shared a seed still share one."""
+
+    def moved(seed: int) -> int:
+        return subseed(edition_seed, "edition", seed) % 2**31
+
+    data, simulation = scenario.data, scenario.data.simulate
+    if simulation and simulation.seed is not None:
+        simulation = simulation.model_copy(update={"seed": moved(simulation.seed)})
+        data = data.model_copy(update={"simulate": simulation})
+    return scenario.model_copy(update={"seed": moved(scenario.seed), "data": data})
+
+
+def check_page(name: str, page: Page, config: Config) -> None:
+    if name.casefold() == "index":
+        raise UserError(f"pages.{name}: the site's front page has this name. Choose another.")
+    for role, scenario in page.scenarios.items():
+        must_exist(f"pages.{name}.scenarios.{role}", "scenario", scenario, config.scenarios)
+    for role, study in page.studies.items():
+        must_exist(f"pages.{name}.studies.{role}", "study", study, config.studies)
+
+
+def check_study(key: str, study: Study, scenarios: dict[str, Scenario]) -> None:
+    must_exist(f"{key}.scenario", "scenario", study.scenario, scenarios)
+    scenario = scenarios[study.scenario]
+    if scenario.data.simulate is None:
+        raise UserError(f"{key}.scenario: '{study.scenario}' has no simulated data to repeat.")
+    if any(model.fitted for model in scenario.models.values()):
+        raise UserError(f"{key}.scenario: a model that was fitted elsewhere cannot be refitted.")
+    for name, values in study.grid.items():
+        must_exist(f"{key}.grid", "parameter", name, dict.fromkeys([*scenario.parameters, "n"]))
+        if len(set(values)) < len(values):
+            raise UserError(f"{key}.grid.{name}: a value is given twice.")
+    points = prod(len(values) for values in study.grid.values())
+    if points > MOST_GRID_POINTS:
+        raise UserError(f"{key}.grid: {points:,} points; the limit is {MOST_GRID_POINTS:,}.")
+    if (total := points * study.repetitions) > MOST_REPETITIONS:
+        raise UserError(
+            f"{key}.repetitions: {total:,} over the grid; the limit is {MOST_REPETITIONS:,}."
+        )
+
+
+def must_exist(key: str, kind: str, name: str, known: dict) -> None:
+    if name not in known:
+        hint = did_you_mean(name, known) if known else "The config has none."
+        raise UserError(f"{key}: there is no {kind} '{name}'. {hint}")
