@@ -8,6 +8,7 @@ TARGETS = []
 
 include: "rules/common.smk"
 include: "rules/scenarios.smk"
+include: "rules/studies.smk"
 
 
 if (ROOT / "rules/pages.smk").exists():

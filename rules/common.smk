@@ -1,37 +1,112 @@
 # What every rule shares: the config, `settings` to record its share of it, `step` to run it.
-from crossexam.build.console import Progress, explain, plain_errors
+import logging
+import re
+import threading
+from concurrent.futures.process import BrokenProcessPool
+
+from crossexam.build import folder
+from crossexam.build.console import Progress, explain, plain_errors, say
 from crossexam.build.settings import code_versions, write_settings
 from crossexam.build.workers import run_script, worker_pool
-from crossexam.config.load import load_config
 from crossexam.errors import UserError
+from crossexam.validate import read_config
 
-MAIN = workflow.is_main_process
+MAIN = workflow.is_main_process  # false inside a job on a cluster
 DRY_RUN = workflow.output_settings.dryrun
-NUMBERS_CODE, CODE = code_versions(ROOT / "scripts")
-WORKERS = worker_pool(workflow.resource_settings.cores or 1)
+CORES = workflow.resource_settings.cores or 1
+WORKERS = worker_pool(CORES if MAIN else 1)
 PROGRESS = Progress()
 
 with plain_errors():
-    CONFIG = load_config(
+    if MAIN:
+        folder.lock_folder()
+        folder.discard_damaged()
+    NUMBERS_CODE, CODE = code_versions(ROOT / "scripts")
+    CONFIG = read_config(
         [Path("config.yaml"), *workflow.overwrite_configfiles], workflow.config_settings.config
     )
 
 
+def one_of(names):
+    return "|".join(map(re.escape, names)) or "(?!)"
+
+
+wildcard_constraints:
+    scenario=one_of(CONFIG.scenarios),
+    study=one_of(CONFIG.studies),
+    model="[^/]+",
+
+
 def settings(path, value, code=CODE, touch=True):
     if MAIN:
-        write_settings(path, {**value, "code": code}, touch=touch)
+        with plain_errors():
+            write_settings(path, {**value, "code": code}, touch=touch)
+
+
+class Explained(Exception):
+    """A failure that the user has been told about."""
 
 
 def step(script, wildcards, threads, /, **arguments):
+    """Call `main(**arguments)` in scripts/SCRIPT.py."""
     arguments = {k: list(v) if isinstance(v, list) else v for k, v in arguments.items()}
+    kinds = [kind for kind in ("scenario", "study", "page", "model") if kind in wildcards.keys()]
+    subject = ", ".join(f"{kind} {wildcards[kind]}" for kind in kinds)
     try:
-        job = WORKERS.submit(run_script, ROOT / "scripts" / f"{script}.py", threads, arguments)
-        for notice in job.result():
-            PROGRESS.say_once(notice)
-    except (UserError, OSError) as error:
-        PROGRESS.say_once(explain(error))
-        raise
+        with PROGRESS.doing(f"{script.replace('_', ' ')}: {subject}".strip(": ")):
+            job = WORKERS.submit(run_script, ROOT / f"scripts/{script}.py", threads, arguments)
+            notices = job.result()
+    except (UserError, OSError, MemoryError, BrokenProcessPool) as error:
+        PROGRESS.fail(subject, explain(error))
+        raise Explained(error) from error
+    except Exception as error:
+        raise RuntimeError(f"A fault in crossexam, at {subject}:{error.__cause__}") from error
+    for notice in notices:
+        PROGRESS.say_once(notice)
+
+
+def worth_showing(record):
+    """Snakemake's full account of the build is in .snakemake/log, and shown with --verbose."""
+    if hasattr(record, "done"):
+        PROGRESS.done, PROGRESS.total = record.done, record.total
+    text = str(record.msg)
+    if text.startswith("Nothing to be done"):
+        say("Everything is up to date.")
+    routine = r"Explained in file|^Error in rule|Exiting because a job|At least one job did not"
+    return record.levelno > logging.INFO and not (MAIN and re.search(routine, text))
+
+
+if not (DRY_RUN or workflow.output_settings.verbose):
+    for handler in logger.handlers:
+        if handler.name == "DefaultStreamHandler":
+            handler.addFilter(worth_showing)
+
+
+def outputs(jobs):
+    return [str(file) for job in jobs for file in job.output]
+
+
+def finish():
+    PROGRESS.stop()
+    folder.record_sizes(outputs(workflow.dag.finished_jobs), finished=True)
+    for thread in threading.enumerate():
+        if isinstance(thread, threading.Timer):  # Snakemake's rate limiter would delay the exit
+            thread.cancel()
 
 
 onstart:
-    WORKERS.submit(int)
+    WORKERS.submit(int)  # starts the workers, while there are no threads to trouble a fork
+    folder.record_sizes(outputs(workflow.dag.needrun_jobs()), finished=False)
+    PROGRESS.start(total=len(workflow.dag))
+
+
+onsuccess:
+    finish()
+    pages = [file for file in outputs(workflow.dag.finished_jobs) if file.startswith("reports/")]
+    front = "reports/index.html"
+    where = f" Open {front if front in pages else pages[0]}" if pages else ""
+    say(f"Built in {PROGRESS.seconds:.1f} s.{where}")
+
+
+onerror:
+    finish()

@@ -17,11 +17,13 @@ def say(text: str) -> None:
     sys.stderr.flush()
 
 
-def explain(error: UserError | OSError) -> str:
+def explain(error: Exception) -> str:
     if isinstance(error, UserError):
         return str(error)
-    name = f"{error.filename}: " if error.filename else ""
-    return f"{name}{error.strerror or error}. Put that right, then run the command again."
+    if isinstance(error, OSError):
+        name = f"{error.filename}: " if error.filename else ""
+        return f"{name}{error.strerror or error}. Put that right, then run the command again."
+    return "A step was interrupted or ran out of memory. Run again; --cores 1 needs the least."
 
 
 @contextmanager
@@ -41,6 +43,17 @@ class Progress:
         self.running: list[str] = []
         self.said: set[str] = set()
         self.began = time.monotonic()
+        self.stopped = threading.Event()
+
+    @property
+    def seconds(self) -> float:
+        return time.monotonic() - self.began
+
+    def fail(self, subject: str, problem: str) -> None:
+        """Several steps may meet one problem. The first reports it."""
+        if problem not in self.said:
+            self.said.add(problem)
+            say(f"Error in {subject}: {problem}" if subject else f"Error: {problem}")
 
     def say_once(self, text: str) -> None:
         if text not in self.said:
@@ -56,16 +69,16 @@ class Progress:
             self.running.remove(task)
 
     def line(self) -> str:
-        seconds = time.monotonic() - self.began
-        return f"[{self.done}/{self.total} steps, {seconds:.0f} s] {'; '.join(self.running[:1])}"
+        task = "".join(self.running[:1])
+        return f"[{self.done} of {self.total} steps, {self.seconds:.0f} s] {task}"
 
-    def start(self) -> None:
-        self.stopped = threading.Event()
+    def start(self, total: int) -> None:
+        self.total = total
         threading.Thread(target=self.tick, daemon=True).start()
 
     def tick(self) -> None:
         live = sys.stderr.isatty()
-        while not self.stopped.wait(0.5 if live else 15):
+        while not self.stopped.wait(0.5 if live else 10):
             if live:
                 sys.stderr.write(WIPE + self.line()[: shutil.get_terminal_size().columns - 1])
                 sys.stderr.flush()

@@ -14,8 +14,10 @@ from typing import Any
 from pydantic_core import to_jsonable_python
 
 from crossexam import store
+from crossexam.build.folder import from_the_future
 
 PACKAGE = Path(__file__).parents[1]
+PRESENTATION = ("figures", "pages", "cli")  # no number depends on these
 # The libraries whose upgrade could change a number, a figure or a page.
 LIBRARIES = (
     "numpy", "scipy", "pandas", "formulaic", "matplotlib", "jinja2",
@@ -30,7 +32,7 @@ def code_versions(scripts: Path) -> tuple[str, str]:
     for source in sorted(PACKAGE.rglob("*.py")):
         layer = source.relative_to(PACKAGE).parts[0]
         if layer != "workflow":
-            (pages if layer in ("figures", "pages", "cli") else numbers).append(store.digest(source))
+            (pages if layer in PRESENTATION else numbers).append(store.digest(source))
     numbers += [store.digest(script) for script in sorted(scripts.glob("*.py"))]
     return fingerprint(numbers), fingerprint(numbers + pages)
 
@@ -42,7 +44,7 @@ def fingerprint(value: object) -> str:
 def write_settings(path: store.File, value: dict[str, Any], *, touch: bool = True) -> None:
     """Without `touch`, the file keeps its date, so that the change reruns nothing."""
     path, content = Path(path), store.as_json(to_jsonable_python(value, inf_nan_mode="null"))
-    if path.exists() and path.read_bytes() == content:
+    if path.exists() and path.read_bytes() == content and not from_the_future(path):
         return
     with store.replacing(path) as stream:
         stream.write(content)

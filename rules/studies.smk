@@ -1,0 +1,51 @@
+# A study repeats a scenario over a grid. Each job is one batch of repetitions at one point.
+from crossexam.build.settings import fingerprint
+from crossexam.build.shares import study_share
+
+STUDY = "results/_studies/{study}"
+BATCHES = {}
+
+
+def record_study(name, study):
+    """A point's folder is named after its values, so a longer grid leaves the others alone."""
+    from crossexam.study import BATCH, grid_points
+
+    home, points, batches = STUDY.format(study=name), grid_points(study), []
+    share = study_share(CONFIG.scenarios[study.scenario])
+    spans = [(i, min(i + BATCH, study.repetitions)) for i in range(0, study.repetitions, BATCH)]
+    for point in points:
+        place = f"{home}/points/{fingerprint(sorted(point.items()))}"
+        settings(f"{place}/settings.json", {**share, "point": point}, NUMBERS_CODE)
+        batches.append([f"{place}/{start}-{stop}.json" for start, stop in spans])
+    settings(f"{home}/settings/study.json", {"points": points, "batches": batches}, NUMBERS_CODE)
+    return [file for files in batches for file in files]
+
+
+for name, study in CONFIG.studies.items():
+    with plain_errors():
+        BATCHES[name] = record_study(name, study)
+    TARGETS += [f"results/_studies/{name}/summary.json", *BATCHES[name]]
+
+if MAIN and not DRY_RUN:
+    folder.discard_others("results/_studies", CONFIG.studies, "settings/study.json")
+
+
+rule study_batch:
+    input:
+        settings=f"{STUDY}/points/{{point}}/settings.json",
+    output:
+        outcomes=STUDY + r"/points/{point}/{start,\d+}-{stop,\d+}.json",
+    run:
+        span = {"start": wildcards.start, "stop": wildcards.stop}
+        step("study_batch", wildcards, threads, **span, **input, **output)
+
+
+rule study_summary:
+    input:
+        lambda wildcards: BATCHES[wildcards.study],
+        settings=f"{STUDY}/settings/study.json",
+    output:
+        summary=f"{STUDY}/summary.json",
+    localrule: True
+    run:
+        step("study_summary", wildcards, threads, **input, **output)

@@ -1,0 +1,10 @@
+"""Step 5: score how well one model predicts rows that it has not seen."""
+
+from crossexam import store
+from crossexam.compare.scoring import score_model
+from crossexam.config.scenario import Validation
+
+
+def main(settings: str, data: str, fit: str, scores: str) -> None:
+    validation = Validation(**store.load_json(settings)["validation"])
+    store.save(scores, score_model(store.load(fit), store.load(data), validation))

@@ -1,0 +1,76 @@
+"""Keeping a project's folder sound: one build at a time, and no damaged or leftover results."""
+
+import shutil
+import time
+from collections.abc import Collection, Iterable
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+
+from filelock import BaseFileLock, FileLock, Timeout
+
+from crossexam import store
+from crossexam.build.console import say
+from crossexam.errors import UserError
+
+LEDGER = Path("results/.sizes.json")  # each finished output, and its size
+CLOCK_SLACK = 300  # seconds by which a file server's clock may be ahead
+
+
+@cache
+def lock_folder() -> BaseFileLock:
+    """Held until the process ends, when the system releases it, even after a kill."""
+    lock = FileLock(Path(".snakemake/crossexam.lock").absolute())
+    try:
+        lock.acquire(timeout=0)
+    except Timeout:
+        say("Another build is running in this folder. Waiting for it to finish.")
+        lock.acquire()
+    return lock
+
+
+def discard_damaged() -> None:
+    """Remove outputs that are no longer as their step left them, so that they are made again."""
+    for name, recorded in read_ledger().items():
+        path = Path(name)
+        if path.exists() and (size(path) != recorded or from_the_future(path)):
+            remove(path)
+
+
+def record_sizes(outputs: Iterable[str], *, finished: bool) -> None:
+    changed = set(outputs)
+    sizes = {name: n for name, n in read_ledger().items() if name not in changed}
+    if finished:
+        sizes |= {name: size(Path(name)) for name in changed}
+    with suppress(OSError):  # a full disk has been reported by the step that met it
+        store.save_json(LEDGER, {n: sizes[n] for n in sorted(sizes) if Path(n).exists()})
+
+
+def read_ledger() -> dict[str, int]:
+    with suppress(OSError, UserError):
+        return store.load_json(LEDGER)
+    return {}
+
+
+def discard_others(folder: str, keep: Collection[str], mark: str) -> None:
+    """Remove the subfolders that are ours, as the file `mark` shows, but not in the config."""
+    for found in list(Path(folder).glob(f"*/{mark}")):
+        if (name := found.relative_to(folder).parts[0]) not in keep:
+            remove(Path(folder, name))
+
+
+def from_the_future(path: Path) -> bool:
+    """As after unzipping in another time zone. Such a file would look up to date for hours."""
+    return path.stat().st_mtime > time.time() + CLOCK_SLACK
+
+
+def size(path: Path) -> int:
+    files = path.rglob("*") if path.is_dir() else [path]
+    return sum(file.stat().st_size for file in files if file.is_file())
+
+
+def remove(path: Path) -> None:
+    if path.is_dir():
+        shutil.rmtree(path)
+    else:
+        path.unlink()
