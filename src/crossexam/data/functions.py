@@ -1,0 +1,154 @@
+"""The allow-list: every function and operator that an expression may use on its columns."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import reduce
+
+import numpy as np
+
+from crossexam.data import bases, values
+from crossexam.data.parser import parse
+from crossexam.data.tree import Call, Node
+from crossexam.data.values import Factor, Value, categories, is_text, label, members, numbers
+from crossexam.errors import UserError, did_you_mean
+
+
+@dataclass(frozen=True)
+class Function:
+    parameters: str  # as R writes them, with defaults; "..." takes any number
+    apply: Callable
+    python: str = ""  # the numpy source, with {0} for the first argument
+
+
+def bind(call: Call, parameters: str) -> list[Node]:
+    """The call's arguments in the order of `parameters`, matched by name and then position."""
+    if parameters == "..." and not any(call.keywords):
+        return list(call.arguments)
+    defaults = dict(part.partition(" = ")[::2] for part in parameters.split(", "))
+    pairs = list(zip(call.keywords, call.arguments, strict=True))
+    given = {key: argument for key, argument in pairs if key}
+    free = [name for name in defaults if name not in given]
+    given |= zip(free, (argument for key, argument in pairs if not key), strict=False)
+    missing = [name for name in defaults if name not in given and not defaults[name]]
+    if missing or len(given) != len(pairs) or given.keys() - defaults.keys():
+        raise UserError(f"The arguments of {call.function}() are ({parameters}).")
+    return [given.get(name) or parse(default) for name, default in defaults.items()]
+
+
+def on_numbers(operation: Callable) -> Callable:
+    return lambda *given: operation(*map(numbers, given))
+
+
+def equal(left: Value, right: Value) -> np.ndarray:
+    if not (is_text(left) or is_text(right)):
+        return numbers(left) == numbers(right)
+    first, second = categories(left), categories(right)
+    return first.codes == second.codes_among(first.levels)
+
+
+def among(x: Value, options: Value) -> np.ndarray:
+    return reduce(np.logical_or, (equal(x, option) for option in members(options)), np.array(False))
+
+
+def ifelse(test: Value, yes: Value, no: Value) -> Value:
+    if not (is_text(yes) or is_text(no)):
+        return np.where(numbers(test), numbers(yes), numbers(no))
+    yes, no = categories(yes), categories(no)
+    levels = values.in_order(yes.levels + no.levels)
+    return Factor(np.where(numbers(test), yes.codes_among(levels), no.codes_among(levels)), levels)
+
+
+def factor(x: Value, levels: Value) -> Factor:
+    found = categories(x)
+    order = tuple(dict.fromkeys(label(level) for level in members(levels)))
+    if not order:
+        return found
+    if left_out := [level for level in found.present() if level not in order]:
+        raise UserError(f"The levels leave out '{left_out[0]}', which is in the data.")
+    return Factor(found.codes_among(order), order)
+
+
+def relevel(x: Value, ref: Value) -> Factor:
+    found, first = categories(x), label(ref)
+    order = tuple(dict.fromkeys((first, *found.levels)))
+    return Factor(found.codes_among(order), order)
+
+
+def check_level(x: Value, level: Value) -> None:
+    """A misspelt level would otherwise just match no row."""
+    known = categories(x).levels
+    if label(level) not in known:
+        raise UserError(f"There is no level '{label(level)}'. {did_you_mean(label(level), known)}")
+
+
+def _numpy(name: str, parameters: str = "x") -> Function:
+    slots = ", ".join(f"{{{i}}}" for i in range(parameters.count(",") + 1))
+    return Function(parameters, on_numbers(getattr(np, name)), f"np.{name}({slots})")
+
+
+OPERATORS: dict[str, Callable] = {
+    "(": lambda x: x,
+    "+": on_numbers(np.add),
+    "-": on_numbers(np.negative),
+    "*": on_numbers(np.multiply),
+    "/": on_numbers(np.divide),
+    "^": on_numbers(np.power),
+    "%%": on_numbers(np.mod),
+    "%/%": on_numbers(np.floor_divide),
+    "<": on_numbers(np.less),
+    ">": on_numbers(np.greater),
+    "<=": on_numbers(np.less_equal),
+    ">=": on_numbers(np.greater_equal),
+    "&": on_numbers(np.logical_and),
+    "|": on_numbers(np.logical_or),
+    "!": on_numbers(np.logical_not),
+    "==": equal,
+    "!=": lambda left, right: ~equal(left, right),
+    "%in%": among,
+}
+
+FUNCTIONS = {
+    **{name: _numpy(name) for name in ("exp", "log1p", "log2", "log10", "sqrt", "abs", "sign")},
+    **{name: _numpy(name) for name in ("sin", "cos", "tan", "floor")},
+    "ceiling": _numpy("ceil"),
+    "pmin": _numpy("minimum", "x, y"),
+    "pmax": _numpy("maximum", "x, y"),
+    "log": Function(
+        "x, base = exp(1)",
+        on_numbers(lambda x, base: np.log(x) / np.log(base)),
+        "(np.log({0}) / np.log({1}))",
+    ),
+    "round": Function(
+        "x, digits = 0",
+        on_numbers(lambda x, digits: np.rint(x * 10**digits) / 10**digits),
+        "np.round({0}, int({1}))",
+    ),
+    "plogis": Function(
+        "q", on_numbers(lambda q: 1 / (1 + np.exp(-q))), "(1 / (1 + np.exp(-({0}))))"
+    ),
+    "qlogis": Function("p", on_numbers(lambda p: np.log(p / (1 - p))), "(-np.log(1 / ({0}) - 1))"),
+    "ifelse": Function("test, yes, no", ifelse, "np.where({0}, {1}, {2})"),
+    "as.numeric": Function("x", numbers, "(1.0 * ({0}))"),
+    "I": Function("x", lambda x: x, "({0})"),
+    "c": Function("...", lambda *items: items),
+}
+
+# These return a function of x, so that new rows are treated as the fitted rows were.
+SUMMARIES = {
+    "mean": Function("x", bases.summary(np.mean), "np.mean({0})"),
+    "median": Function("x", bases.summary(np.median), "np.median({0})"),
+    "min": Function("x", bases.summary(np.min), "np.min({0})"),
+    "max": Function("x", bases.summary(np.max), "np.max({0})"),
+    "sd": Function("x", bases.summary(bases.sd), "np.std({0}, ddof=1)"),
+}
+BASES = {
+    "scale": Function("x, center = TRUE, scale = TRUE", bases.scale),
+    "poly": Function("x, degree = 1, raw = FALSE", bases.poly),
+    "ns": Function("x, df = 1, knots = c(), Boundary.knots = c()", bases.ns),
+}
+FACTORS = {
+    "factor": Function("x, levels = c()", factor),
+    "as.factor": Function("x", categories),
+    "relevel": Function("x, ref", relevel),
+}
+IN_FORMULAS = FUNCTIONS | SUMMARIES | BASES | FACTORS

@@ -1,0 +1,65 @@
+"""Pick the columns that models use, and the rows that all of them can share."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from crossexam.config.scenario import ModelSpec
+from crossexam.data.evaluate import BUILT_IN
+from crossexam.data.terms import model_terms
+from crossexam.data.tree import names_in
+from crossexam.data.values import Factor, in_order
+from crossexam.errors import UserError, did_you_mean, listed
+
+
+def columns_used(models: Iterable[ModelSpec], columns: Sequence[str]) -> list[str]:
+    """In order of first use. A column that a formula removes with "-" is not used."""
+    used: list[str] = []
+    for model in models:
+        for side in model_terms(model.formula, model.spread, columns):
+            formula = side.formula
+            others = [*([formula.outcome] if formula.outcome else []), *formula.offsets]
+            for name in names_in(*others, *side.variables):
+                if name not in BUILT_IN:
+                    require(name, columns)
+            used += names_in(*others[:1], *side.nodes(), *others)
+    return [name for name in dict.fromkeys(used) if name in columns]
+
+
+def require(name: str, columns: Sequence[str] | pd.Index) -> None:
+    if name not in columns:
+        raise UserError(f"There is no column '{name}'. {did_you_mean(name, columns)}")
+
+
+def column(table: pd.DataFrame, name: str, *, as_labels: bool = False) -> pd.Series:
+    """With `as_labels` the values only tell groups apart, so 1, 2 and "3+" is no mistake."""
+    require(name, table.columns)
+    if not as_labels and name in table.attrs.get("faults", ()):
+        raise UserError(table.attrs["faults"][name])
+    return table[name]
+
+
+def shared_rows(table: pd.DataFrame, used: Sequence[str]) -> pd.DataFrame:
+    blank = {name: pd.isna(column(table, name, as_labels=True).array) for name in used}
+    dropped = np.any(list(blank.values()), axis=0)
+    if dropped.all():
+        worst = sorted(used, key=lambda name: -blank[name].sum())
+        counts = [f"'{name}' in {blank[name].sum()}" for name in worst if blank[name].any()]
+        raise UserError(
+            f"No row has a value in every column used. Of {len(table)} rows, "
+            f"these are blank: {listed(counts)}."
+        )
+    return table[~dropped] if dropped.any() else table
+
+
+def as_value(cells: Any) -> np.ndarray | Factor:
+    """A pandas array without blanks, in the form that expressions work on."""
+    if isinstance(cells, pd.Categorical):
+        return Factor(cells.codes, tuple(map(str, cells.categories.tolist())))
+    if cells.dtype.kind == "b":
+        return np.asarray(cells, bool)
+    if cells.dtype.kind in "fiu":
+        return np.asarray(cells, float)
+    return as_value(pd.Categorical(cells, in_order(cells)))

@@ -1,0 +1,32 @@
+"""The numbers that R's runif() and rnorm() give after set.seed(), with R's default generators."""
+
+from itertools import accumulate
+
+import numpy as np
+
+from crossexam.errors import UserError
+
+
+def check_seed(seed: int) -> None:
+    if abs(seed) >= 2**31:
+        raise UserError(f"With stream: r the seed must be under {2**31:,}, as in R, not {seed}.")
+
+
+class RStream:
+    """Its two methods are named after numpy's, so that either generator serves."""
+
+    def __init__(self, seed: int) -> None:
+        # R scrambles the seed 50 times, spends one step on a counter, and fills the state.
+        steps = accumulate(range(675), lambda s, _: (69069 * s + 1) % 2**32, initial=seed % 2**32)
+        key = np.array(list(steps)[52:], np.uint32)
+        self.bits = np.random.MT19937(0)
+        self.bits.state = {"bit_generator": "MT19937", "state": {"key": key, "pos": 624}}
+
+    def random(self, n: int) -> np.ndarray:
+        return np.maximum(self.bits.random_raw(n) / 2**32, 0.5 / (2**32 - 1))  # never exactly 0
+
+    def standard_normal(self, n: int) -> np.ndarray:
+        from scipy.special import ndtri
+
+        coarse, fine = self.random(2 * n).reshape(n, 2).T  # one uniform has too few digits
+        return ndtri((np.floor(coarse * 2**27) + fine) / 2**27)

@@ -1,0 +1,91 @@
+"""Draw a table from a scenario's expressions."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from crossexam.config.scenario import Simulation
+from crossexam.data.cells import read_column
+from crossexam.data.distributions import CHOICE, DISTRIBUTIONS, Random, choose
+from crossexam.data.evaluate import BUILT_IN, Evaluator, in_rows
+from crossexam.data.functions import bind
+from crossexam.data.parser import parse
+from crossexam.data.rows import as_value
+from crossexam.data.rstream import RStream, check_seed
+from crossexam.data.syntax import about, check_simulation, row_count
+from crossexam.data.tree import Call, Node, show
+from crossexam.data.values import Factor, Value, categories, constant, numbers
+from crossexam.errors import UserError
+from crossexam.streams import stream
+
+
+@dataclass(kw_only=True)
+class _Sampler(Evaluator):
+    rng: Random
+
+    def call(self, node: Call, needed: np.ndarray) -> Value:
+        n = len(self.rows)
+        if node.function == "choice":
+            u = self.rng.random(n)
+            return self.explained(node, choose, u, *self.arguments("", bind(node, CHOICE), needed))
+        if node.function not in DISTRIBUTIONS:
+            return super().call(node, needed)
+        law = DISTRIBUTIONS[node.function]
+        quantile = law.quantile if isinstance(self.rng, RStream) else None
+        u = self.rng.random(n) if quantile else None  # R draws these before the arguments
+        nodes = bind(node, law.parameters)
+        given = [self.explained(node, numbers, x) for x in self.arguments("", nodes, needed)]
+        bad = ~np.all(np.broadcast_arrays(law.allowed(*given), *map(np.isfinite, given)), axis=0)
+        if np.any(bad & needed):
+            where = f" (see {in_rows(self.rows[bad & needed])})" if bad.ndim else ""
+            raise UserError(f"{show(node)}: {law.rule}{where}.")
+        if bad.any():  # only in rows that ifelse() discards; 1 suits every parameter
+            given = [np.where(bad, 1.0, x) for x in given]
+        drawn = quantile(u, *given) if quantile else law.draw(self.rng, n, *given)
+        return np.asarray(drawn, float)
+
+    def branch(self, node: Node, needed: np.ndarray, taken: np.ndarray) -> Value:
+        if isinstance(self.rng, RStream) and not taken.any():
+            return constant(0.0)  # R draws nothing for a branch that no row takes
+        return super().branch(node, needed, taken)
+
+
+def simulate(simulation: Simulation, parameters: Mapping[str, float], seed: int) -> pd.DataFrame:
+    """`seed` is used unless the simulation has its own."""
+    check_simulation(simulation, parameters)
+    seed = seed if simulation.seed is None else simulation.seed
+    shared = None
+    if simulation.stream == "r":
+        check_seed(seed)
+        shared = RStream(seed)
+    n = row_count(simulation, parameters)
+    rows = np.arange(1, n + 1)
+    known = {name: constant(x) for name, x in {**BUILT_IN, "n": float(n), **parameters}.items()}
+    known["row"] = rows.astype(float)
+    columns = {}
+    for name, recipe in simulation.columns.items():
+        with about(f"columns.{name}"):
+            if isinstance(recipe, list):
+                known[name] = _repeated(recipe, n)
+            else:
+                rng = shared or stream(seed, "simulate", name)
+                sampler = _Sampler(rows, lambda name, _: known[name], rng=rng)
+                known[name] = sampler.column(parse(str(recipe)))
+        columns[name] = _stored(known[name])
+    return pd.DataFrame(columns, index=pd.RangeIndex(1, n + 1), copy=False)
+
+
+def _repeated(items: list, n: int) -> Value:
+    cells = read_column(pd.Series(items, index=range(1, len(items) + 1), dtype=object), None)
+    if cells.fault or pd.isna(cells.values).any():
+        raise UserError(cells.fault or "The list has a blank value.")
+    return as_value(cells.values[np.arange(n) % len(items)])
+
+
+def _stored(value: Value) -> np.ndarray | pd.Categorical:
+    if isinstance(value, Factor) or (isinstance(value, np.ndarray) and value.dtype == bool):
+        factor = categories(value)
+        return pd.Categorical.from_codes(np.array(factor.codes), pd.Index(factor.levels))
+    return numbers(value)

@@ -1,0 +1,194 @@
+"""Check formulas and simulations without any data, so that a mistake is found before any work."""
+
+import re
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import lru_cache
+
+import numpy as np
+
+from crossexam.config.scenario import Simulation
+from crossexam.data import limits
+from crossexam.data.distributions import CHOICE, DISTRIBUTIONS
+from crossexam.data.evaluate import BUILT_IN, Evaluator
+from crossexam.data.functions import FUNCTIONS, IN_FORMULAS, OPERATORS, SUMMARIES, bind
+from crossexam.data.parser import parse
+from crossexam.data.rstream import check_seed
+from crossexam.data.tree import NAME, Call, Constant, Name, Node, names_in, show, walk
+from crossexam.data.values import constant, single
+from crossexam.errors import UserError, did_you_mean
+
+TERM_OPERATORS = ("+", "-", "*", ":", "/", "^", "(", "%in%")
+FORMULA_CALLS = {name: entry.parameters for name, entry in IN_FORMULAS.items()}
+PLAIN_CALLS = {name: entry.parameters for name, entry in FUNCTIONS.items()}
+SIMULATION_CALLS = {
+    name: entry.parameters for name, entry in (DISTRIBUTIONS | FUNCTIONS | SUMMARIES).items()
+} | {"choice": CHOICE}
+R_NAMES = {"rnorm": "normal", "runif": "uniform", "rpois": "poisson", "rbinom": "binomial"}
+R_NAMES |= {"rt": "student", "rexp": "exponential", "sample": "choice", "C": "factor", "s": "ns"}
+
+
+@dataclass(frozen=True)
+class Formula:
+    outcome: Node | None
+    intercept: bool
+    parts: tuple[Node, ...]  # what is added on the right, or (inside a "-") removed
+    offsets: tuple[Node, ...]
+
+
+@contextmanager
+def about(subject: str) -> Iterator[None]:
+    """Start any message raised inside with what it is about."""
+    try:
+        yield
+    except UserError as error:
+        raise UserError(f"{subject}: {error}") from None
+
+
+def excerpt(text: str) -> str:
+    """The start of a text, on one line and in quotes."""
+    line = " ".join(text[:200].split())
+    return f"'{line}'" if len(line) <= 80 else f"'{line[:77]}...'"
+
+
+def check_formula(text: str, *, one_sided: bool = False) -> None:
+    read_formula(text, one_sided)
+
+
+@lru_cache(maxsize=1024)
+def read_formula(text: str, one_sided: bool = False) -> Formula:
+    with about(f"Formula {excerpt(text)}"):
+        tree = parse(text)
+        is_formula = isinstance(tree, Call) and tree.function == "~"
+        sides = tree.arguments if isinstance(tree, Call) and is_formula else ()
+        if len(sides) != (1 if one_sided else 2):
+            example = "'~ hours', with nothing before the ~" if one_sided else "'score ~ hours'"
+            raise UserError(f"Write it like {example}.")
+        formula = _sort_parts(None if one_sided else sides[0], sides[-1])
+        if one_sided and formula.offsets:
+            raise UserError("An offset belongs in the model's main formula.")
+        if formula.outcome:
+            _check_outcome(formula.outcome)
+        return formula
+
+
+def variables_of(node: Node) -> Iterator[Node]:
+    """The columns and calls that a formula's own operators combine."""
+    match node:
+        case Call("^", (base, Constant(float(power)))) if power >= 1 and power.is_integer():
+            if not (isinstance(base, Call) and base.function == "(") and base != Name("."):
+                raise UserError(
+                    f"In a formula ^ crosses terms. For a power, write I({show(node)})."
+                )
+            yield from variables_of(base)
+        case Call("^") | Constant():
+            raise UserError(f"{show(node)} is not a term. Put arithmetic in I(), as in I(x / 10).")
+        case Call("|" | "||"):
+            raise UserError(
+                f"({show(node)}) is a random effect, which is not fitted here. Fit that model "
+                "elsewhere (Bambi, PyMC, Stan) and give its ArviZ file as 'fitted:'."
+            )
+        case Call(function, arguments) if function in TERM_OPERATORS:
+            for argument in arguments:
+                yield from variables_of(argument)
+        case _:
+            yield node
+
+
+def _sort_parts(outcome: Node | None, right: Node) -> Formula:
+    intercept, parts, offsets = True, [], []
+    for part in _summands(right):
+        match part:
+            case Constant(0 | 1 as number):
+                intercept = number == 1
+            case Call("-", (Constant(0 | 1 as number),)):
+                intercept = number == 0
+            case Call("offset"):
+                offsets += bind(part, "object")
+            case _:
+                parts.append(part)
+    for node in [*offsets, *(variable for part in parts for variable in variables_of(part))]:
+        _check_calls(node, FORMULA_CALLS)
+    return Formula(outcome, intercept, tuple(parts), tuple(dict.fromkeys(offsets)))
+
+
+def _summands(node: Node) -> list[Node]:
+    match node:
+        case Call("+", (first, *rest)):
+            return [*_summands(first), *rest]
+        case Call("(", (inner,)):
+            return _summands(inner)
+    return [node]
+
+
+def _check_outcome(outcome: Node) -> None:
+    paired = isinstance(outcome, Call) and outcome.function == "cbind"
+    sides = outcome.arguments if isinstance(outcome, Call) and paired else (outcome,)
+    if paired and len(sides) != 2:
+        raise UserError("cbind() takes two counts: cbind(successes, failures).")
+    for side in sides:
+        _check_calls(side, FORMULA_CALLS)
+    if not names_in(outcome) or "." in names_in(outcome):
+        raise UserError("Name the outcome's column before the ~.")
+
+
+def _check_calls(tree: Node, allowed: Mapping[str, str]) -> None:
+    for node in walk(tree):
+        if not isinstance(node, Call) or node.function in OPERATORS:
+            continue
+        name = node.function
+        if name in allowed:
+            bind(node, allowed[name])
+        elif name in ("offset", "cbind"):
+            place = "be added as a term of its own" if name == "offset" else "be the whole outcome"
+            raise UserError(f"{name}() must {place}, in a formula.")
+        elif not re.fullmatch(NAME, name):
+            raise UserError(f"The operator {name} cannot be used in {show(tree)}.")
+        elif (ours := R_NAMES.get(name)) in allowed:
+            raise UserError(f"{name}() is not allowed. Write {ours}({allowed[ours]}).")
+        else:
+            raise UserError(f"{name}() is not an allowed function. {did_you_mean(name, allowed)}")
+
+
+def check_simulation(simulation: Simulation, parameters: Mapping[str, float]) -> None:
+    n = row_count(simulation, parameters)
+    if not simulation.columns:
+        raise UserError("columns: Give at least one column to simulate.")
+    if simulation.stream == "r" and simulation.seed is not None:
+        check_seed(simulation.seed)
+    known = [*parameters, "n", "row", *BUILT_IN]
+    for name, recipe in simulation.columns.items():
+        with about(f"columns.{name}"):
+            if name in parameters:
+                raise UserError("A parameter has the same name. Rename one of them.")
+            if isinstance(recipe, str):
+                _check_expression(recipe, SIMULATION_CALLS, known, list(simulation.columns))
+            elif isinstance(recipe, list) and not 0 < len(recipe) <= n:
+                raise UserError(f"A list needs from 1 to n = {n} values, and has {len(recipe)}.")
+        known.append(name)
+
+
+def row_count(simulation: Simulation, parameters: Mapping[str, float]) -> int:
+    with about("n"):
+        tree = _check_expression(str(simulation.n), PLAIN_CALLS, [*parameters, *BUILT_IN], [])
+        known = BUILT_IN | dict(parameters)
+        evaluator = Evaluator(np.array(0), lambda name, _: constant(known[name]))
+        n = single(evaluator.column(tree), "number of rows")
+        limits.check_table(n, len(simulation.columns))
+        if n < 1 or abs(n - round(n)) > 1e-6:
+            raise UserError(f"The number of rows must be a whole number, 1 or more, not {n:g}.")
+        return round(n)
+
+
+def _check_expression(
+    text: str, allowed: Mapping[str, str], known: list[str], columns: list[str]
+) -> Node:
+    tree = parse(text)
+    _check_calls(tree, allowed)
+    for name in names_in(tree):
+        if name not in known:
+            early = "Columns are drawn in order, so define it above this one."
+            hint = early if name in columns else did_you_mean(name, known)
+            raise UserError(f"'{name}' is not a parameter or an earlier column. {hint}")
+    return tree
