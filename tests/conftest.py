@@ -1,0 +1,91 @@
+"""A temporary project, for every test that runs the workflow."""
+
+import json
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parents[1]
+
+
+class Project:
+    """A folder with a config.yaml, built by this checkout's Snakefile."""
+
+    def __init__(self, parent):
+        self.folder = parent / "Ann's Week 11"  # an awkward name, on purpose
+        self.folder.mkdir(exist_ok=True)
+
+    def __truediv__(self, name):
+        return self.folder / name
+
+    def write(self, name, content):
+        """Text as it is; anything else as JSON, which is also YAML."""
+        (self / name).parent.mkdir(parents=True, exist_ok=True)
+        text = content if isinstance(content, str) else json.dumps(content, ensure_ascii=False)
+        (self / name).write_text(text, encoding="utf-8")
+
+    def configure(self, config):
+        self.write("config.yaml", config)
+
+    def command(self, *arguments):
+        return [sys.executable, "-m", "snakemake", "-s", ROOT / "Snakefile", *arguments]
+
+    def run(self, command, ok=True):
+        """Run any command in the folder, expecting success or failure. Returns all it printed."""
+        done = subprocess.run(
+            command,
+            cwd=self.folder,
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            encoding="utf-8",
+            timeout=600,
+        )
+        assert (done.returncode == 0) == ok, done.stdout
+        lines = done.stdout.splitlines(keepends=True)
+        return "".join(line for line in lines if not line.startswith("Using workflow specific"))
+
+    def snakemake(self, *arguments, ok=True):
+        return self.run(self.command(*arguments), ok)
+
+    def crossexam(self, *arguments, ok=True):
+        return self.run([Path(sys.executable).with_name("crossexam"), *arguments], ok)
+
+    def summary(self, scenario):
+        return json.loads((self / f"results/{scenario}/summary.json").read_bytes())
+
+    def files(self, under):
+        """The bytes of each file under a folder, by name."""
+        found = (path for path in (self / under).rglob("*") if path.is_file())
+        return {path.relative_to(self / under).as_posix(): path.read_bytes() for path in found}
+
+    def remade_by(self, *arguments):
+        """Build, and return the names of the files under results/ and reports/ that it wrote."""
+
+        def dates():
+            found = (path for path in self.folder.glob("re*/**/*") if path.is_file())
+            return {(p.relative_to(self.folder).as_posix(), p.stat().st_mtime_ns) for p in found}
+
+        before = dates()
+        self.snakemake(*arguments)
+        return {name for name, _ in dates() - before}
+
+    def copy_to(self, parent):
+        """A copy with the same dates, so that a test can edit a build that others share."""
+        copy = Project(parent)
+        shutil.copytree(self.folder, copy.folder, dirs_exist_ok=True)
+        return copy
+
+
+@pytest.fixture(scope="session")
+def new_project(tmp_path_factory):
+    """Call it for an empty project. For fixtures that several tests share."""
+    return lambda: Project(tmp_path_factory.mktemp("project"))
+
+
+@pytest.fixture
+def project(new_project):
+    return new_project()
