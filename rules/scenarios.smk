@@ -31,7 +31,8 @@ def record_scenario(name, scenario):
 
 
 for name, scenario in CONFIG.scenarios.items():
-    TARGETS += [*artifacts(name), f"results/{name}/table.pickle"]
+    if "@" not in name:  # an edition's copy is built only if a page shows it
+        TARGETS += [*artifacts(name), f"results/{name}/table.pickle"]
     if MAIN:
         with plain_errors():
             record_scenario(name, scenario)

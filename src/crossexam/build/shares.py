@@ -1,6 +1,7 @@
 """Each step's share of the config: all that it uses and nothing else, so edits rerun little."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -65,8 +66,11 @@ def same_rows(folder: Path, formulas: Share) -> bool:
 def blanks_used(formulas: Share, blanks: dict[str, bool]) -> set[str]:
     from crossexam.data.rows import columns_used
 
-    used = columns_used([ModelSpec(**model) for model in formulas["models"]], list(blanks))
-    return {name for name in used if blanks.get(name)}
+    used = []
+    for model in formulas["models"]:
+        with suppress(UserError):  # a misspelt column is for that model's own step to report
+            used += columns_used([ModelSpec(**model)], list(blanks))
+    return {name for name in used if blanks[name]}
 
 
 def study_share(scenario: Scenario) -> Share:

@@ -1,6 +1,6 @@
 """From files and overrides to a Config, or to one line that says what is wrong."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -30,7 +30,11 @@ PROBLEMS = {
 S = TypeVar("S", bound=Settings)
 
 
-def load_config(files: Sequence[Path], overrides: Mapping[str, Any] | None = None) -> Config:
+def load_config(
+    files: Sequence[Path],
+    overrides: Mapping[str, Any] | None = None,
+    check: Callable[[Config], None] = lambda config: None,
+) -> Config:
     """Each file is laid over those before it, unless it is a whole config by itself."""
     given: dict[str, Any] = {}
     sources: list[str] = []
@@ -41,7 +45,9 @@ def load_config(files: Sequence[Path], overrides: Mapping[str, Any] | None = Non
             break
     source = " with ".join(sources + ["--config"] * bool(overrides))
     try:
-        return completed(validated(Config, laid_over(given, overrides or {})))
+        config = completed(validated(Config, laid_over(given, overrides or {})))
+        check(config)
+        return config
     except UserError as error:
         raise UserError(f"{source}: {error}") from None
 

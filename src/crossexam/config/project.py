@@ -32,11 +32,6 @@ class Page(Settings):
     draft: bool = False
     downloads: bool = False  # may the page show rows of a data file?
 
-    def in_edition(self, edition: str) -> "Page":
-        """This page, on an edition's copies of its scenarios."""
-        copies = {role: f"{name}@{edition}" for role, name in self.scenarios.items()}
-        return self.model_copy(update={"scenarios": copies})
-
 
 class Edition(Settings):
     seed: Seed
@@ -64,9 +59,8 @@ def completed(config: Config) -> Config:
 
     scenarios = {name: inherit(scenario, config) for name, scenario in config.scenarios.items()}
     for label, edition in config.editions.items():
-        for page in pages.values():
-            for role, copy in page.in_edition(label).scenarios.items():
-                scenarios[copy] = reseeded(scenarios[page.scenarios[role]], edition.seed)
+        for name in config.scenarios:  # a copy is built only if a page shows it
+            scenarios[f"{name}@{label}"] = reseeded(scenarios[name], edition.seed)
     return config.model_copy(update={"scenarios": scenarios, "pages": pages})
 
 
