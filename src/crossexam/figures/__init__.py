@@ -1,0 +1,1 @@
+"""Step 6: pictures of the results. Each module here may register kinds of figure."""

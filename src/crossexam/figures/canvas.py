@@ -1,0 +1,130 @@
+"""Blank axes to draw on, and the small SVG that they become.
+
+Margins are worked out from the labels alone. matplotlib's layout engines draw a figure
+twice to find them, which would double the cost of every page.
+"""
+
+import io
+import re
+import textwrap
+
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.font_manager import FontProperties
+from matplotlib.textpath import text_to_path
+from matplotlib.ticker import MaxNLocator
+
+POINTS = 72  # per inch
+LINE = 13.5  # points from one line of text to the next
+LETTER = 6.3  # points, a generous average
+WIDE, HALF = 5.2, 3.4  # inches: at either, text can be read on a phone
+
+
+def canvas(xlabel: str = "", ylabel: str = "", *, half: bool = False, height: float = 2.7) -> Axes:
+    """One plot. Two `half` ones stand side by side on a page, and stack on a phone.
+
+    A title set on the axes, and a legend of the artists given a `label`, go above the plot.
+    """
+    axes = Figure(figsize=(HALF if half else WIDE, height)).add_subplot()
+    axes.xaxis.set_major_locator(MaxNLocator(4 if half else 6, steps=[1, 2, 5, 10]))
+    axes.yaxis.set_major_locator(MaxNLocator(4, steps=[1, 2, 5, 10]))
+    axes.set(xlabel=xlabel, ylabel=ylabel)
+    return axes
+
+
+def grid(rows: int, columns: int, *, height: float = 4.0) -> list[Axes]:
+    """Small panels without ticks, in reading order. Each has room for a short title."""
+    figure = Figure(figsize=(WIDE, height))
+    margins = {"left": 0.02, "right": 0.98, "bottom": 0.02, "top": 1 - 0.3 / height}
+    panels = figure.subplots(
+        rows, columns, squeeze=False, gridspec_kw={**margins, "wspace": 0.1, "hspace": 0.35}
+    )
+    for axes in panels.flat:
+        axes.set(xticks=[], yticks=[])
+        axes.set_xlabel("").set_visible(False)
+    return list(panels.flat)
+
+
+def to_svg(axes: Axes) -> str:
+    """The whole figure that `axes` belongs to."""
+    figure = axes.get_figure(root=True)
+    assert figure is not None
+    if len(figure.axes) == 1:
+        _arrange(figure, axes)
+    out = io.StringIO()
+    figure.savefig(out, format="svg", metadata=dict.fromkeys(["Date", "Creator", "Format", "Type"]))
+    svg = out.getvalue()
+    return re.sub(r' (?:d|x|y)="[-\d\s.MLCQz]*"', _shorter, svg[svg.index("<svg") :])
+
+
+def _shorter(coordinates: re.Match[str]) -> str:
+    """A hundredth of a point is finer than any printer."""
+    return " " + " ".join(re.sub(r"(\.\d\d)\d+", r"\1", coordinates[0]).split())
+
+
+def _arrange(figure: Figure, axes: Axes) -> None:
+    """Fit the margins to the labels. The figure grows to hold a title and a legend."""
+    width, height = figure.get_size_inches() * POINTS
+    ylabel = _wrapped(axes.get_ylabel(), height - 40)
+    ticks = axes.yaxis.get_major_formatter().format_ticks(list(axes.get_yticks()))
+    beside = 10 + max(map(_width, ticks), default=0)
+    left = min(beside + 4 + _depth(ylabel), 0.6 * width)
+    across = width - left - 16
+    xlabel, title = _wrapped(axes.get_xlabel(), across), _wrapped(axes.get_title(), width * 0.85)
+    bottom = 24 + _depth(xlabel)
+    up = height - 24 - LINE - 10
+    heading = _depth(title) + 4 * bool(title)
+    legend = _add_legend(figure, axes, width)
+    height = bottom + up + 12 + legend + heading
+
+    figure.set_size_inches(width / POINTS, height / POINTS)
+    axes.set_position((left / width, bottom / height, across / width, up / height))
+    axes.set(xlabel=xlabel, ylabel=ylabel, title="")
+    axes.xaxis.set_label_coords(0.5, -22 / up)
+    axes.yaxis.set_label_coords(-beside / across, 0.5)
+    if title:
+        figure.text(4 / width, 1 - 3 / height, title, va="top", weight="bold")
+    if legend:
+        figure.legends[0].set_bbox_to_anchor((0.5, 1 - heading / height))
+
+
+def _add_legend(figure: Figure, axes: Axes, width: float) -> float:
+    """Put the legend in as few rows as fit, and return its height."""
+    artists = [*axes.patches, *axes.collections, *axes.lines, *axes.containers]
+    # matplotlib names the unlabelled _child0 and so on. A user's "_x" still belongs here.
+    unnamed = r"_(child\d+|container\d+|nolegend_|no_legend_)?"
+    named = {
+        _wrapped(label, width - 40): artist
+        for artist in artists
+        if (label := str(artist.get_label() or "_")) and not re.fullmatch(unnamed, label)
+    }
+    if not named or axes.get_legend():
+        return 0
+    widths = [_width(label) + 38 for label in named]
+    columns = len(named) if sum(widths) <= width else max(1, int(width // max(widths)))
+    figure.legend(
+        list(named.values()),
+        list(named),
+        loc="upper center",
+        ncols=columns,
+        borderaxespad=0,
+        columnspacing=1.0,
+        handletextpad=0.5,
+        labelspacing=0.3,
+    )
+    return -(-len(named) // columns) * (max(map(_depth, named)) + 1) + 2
+
+
+def _wrapped(text: str, room: float) -> str:
+    if _width(text) <= room:
+        return text
+    return textwrap.fill(text, max(8, int(room / LETTER)), max_lines=4, placeholder="…")
+
+
+def _width(text: str) -> float:
+    measure = text_to_path.get_text_width_height_descent
+    return max(measure(line, FontProperties(), False)[0] for line in text.split("\n"))
+
+
+def _depth(text: str) -> float:
+    return LINE * len(text.splitlines())

@@ -1,0 +1,1 @@
+"""Step 7: templates turn results into sentences, and Quarto turns those into pages."""

@@ -1,0 +1,31 @@
+"""What a template sees of one scenario or study: plain values, and nothing that can touch files."""
+
+from dataclasses import dataclass, field
+from pathlib import PureWindowsPath
+from typing import Any
+
+from crossexam.config.scenario import Scenario, Study
+from crossexam.figures.names import Names, Picture, one_line
+
+
+@dataclass(frozen=True)
+class Case:
+    name: str
+    scenario: Scenario  # for a study, the one that it repeats
+    summary: dict[str, Any]
+    figures: dict[str, dict[str, Picture]] = field(default_factory=dict)
+    study: Study | None = None
+
+    @property
+    def title(self) -> str:
+        return one_line((self.study or self.scenario).title or self.name)
+
+    @property
+    def names(self) -> Names:
+        return Names.of(self.scenario, self.study.labels if self.study else None)
+
+    @property
+    def file_name(self) -> str | None:
+        """The data file without its folders, which are nobody's business."""
+        file = self.scenario.data.file
+        return PureWindowsPath(file).name if file else None  # it splits at / and at \

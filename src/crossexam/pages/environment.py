@@ -1,0 +1,68 @@
+"""The sandbox that templates run in, and the messages for their mistakes."""
+
+import traceback
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from jinja2 import FunctionLoader, StrictUndefined, TemplateNotFound, TemplateSyntaxError
+from jinja2.ext import Extension
+from jinja2.lexer import Token, TokenStream
+from jinja2.sandbox import SandboxedEnvironment
+from pydantic import BaseModel
+
+from crossexam.errors import UserError
+from crossexam.pages import sources
+from crossexam.pages.helpers import all_helpers
+from crossexam.pages.text import markup, to_plain
+
+
+class MarkTemplateText(Extension):
+    def filter_stream(self, stream: TokenStream) -> Iterator[Token]:
+        for token in stream:
+            yield token._replace(value=markup(token.value)) if token.type == "data" else token
+
+
+class Sandbox(SandboxedEnvironment):
+    def is_safe_attribute(self, obj: Any, attr: str, value: Any) -> bool:
+        if isinstance(obj, BaseModel):  # its settings, but not its methods, which can read files
+            return attr in type(obj).model_fields
+        return super().is_safe_attribute(obj, attr, value)
+
+
+def environment(**values: Any) -> Sandbox:
+    """Every template and macro sees `values`. Pass what they give through pages.text."""
+    sandbox = Sandbox(
+        loader=FunctionLoader(_load),
+        extensions=[MarkTemplateText, "jinja2.ext.do", "jinja2.ext.loopcontrols"],
+        undefined=StrictUndefined,
+        comment_start_string="{# ",  # with the space, so that Quarto's {#sec-name} still works
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    helpers = {**all_helpers(), "markup": markup, "plain": to_plain}
+    sandbox.filters.update(helpers)
+    sandbox.globals.update(helpers | values)
+    return sandbox
+
+
+def _load(name: str) -> tuple[str, str, None] | None:
+    path = sources.locate(name)
+    return (sources.body(path), str(path), None) if path else None
+
+
+@contextmanager
+def naming_mistakes() -> Iterator[None]:
+    """Turn whatever a template raises into one line with its file and line number."""
+    try:
+        yield
+    except TemplateSyntaxError as error:
+        raise UserError(f"{error.filename}, line {error.lineno}: {error.message}") from error
+    except Exception as error:
+        frames = [f for f in traceback.extract_tb(error.__traceback__) if ".j2" in f.filename]
+        if not frames:
+            raise
+        # Blame the line that called one of the theme's parts, not the part.
+        frame = ([f for f in frames if "parts." not in f.filename] or frames)[-1]
+        problem = f"there is no template '{error}'" if type(error) is TemplateNotFound else error
+        raise UserError(f"{frame.filename}, line {frame.lineno}: {to_plain(problem)}") from error

@@ -1,0 +1,30 @@
+"""Find the characters of a page that no font on this machine can put in its PDF."""
+
+import re
+from collections.abc import Sequence
+
+from crossexam.pages.rendering import font_folder, run, workshop
+from crossexam.pages.state import Written
+
+# Latin, Greek, Cyrillic, common punctuation and signs: the fonts that we bring have them all.
+_SURE = re.compile(
+    "[\t\n\r -~\xa0-\u024f\u0391-\u03a1\u03a3-\u03ce\u0400-\u045f\u2010-\u2027\u2080-\u2089"
+    "\u2190-\u21ff\u2200-\u22ff\U000f0000-\U000f007f]"
+)
+
+
+def missing_characters(quarto: Sequence[str], written: Written) -> list[str]:
+    """Typst draws a box for them without a word, unless it is held to the PDF/A standard."""
+    doubtful = sorted(
+        set(_SURE.sub("", "".join({*written.text, *"".join(written.files.values())})))
+    )
+    if not doubtful:
+        return []
+    lines = "".join(f'#"\\u{{{ord(each):x}}}"\n\n' for each in doubtful)
+    with workshop() as folder:
+        (folder / "probe.typ").write_text(lines)
+        options = ["--pdf-standard=a-2b", "--diagnostic-format=short"]
+        command = ["typst", "compile", "probe.typ", *options, "--font-path", str(font_folder())]
+        errors = run([*quarto, *command], folder).stderr
+    numbers = re.findall(r"probe\.typ:(\d+):.*could not be displayed", errors)
+    return [doubtful[int(number) // 2] for number in dict.fromkeys(numbers)]

@@ -1,0 +1,66 @@
+"""Run Quarto on a page's source, in a folder of its own so that renders cannot disturb another."""
+
+import os
+import re
+import shutil
+import subprocess
+import tempfile
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from importlib.util import find_spec
+from pathlib import Path
+
+from crossexam.errors import UserError
+from crossexam.pages import sources, theme
+from crossexam.pages.state import Written
+
+TARGETS = {"html": "html", "pdf": "typst"}
+
+
+def render(quarto: Sequence[str], written: Written, format: str, template: str) -> bytes:
+    """A whole PDF, or the body of a web page. `template` is for the message if Quarto fails."""
+    with workshop() as folder:
+        for name, path in theme.quarto_files(format).items():
+            (folder / name).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copyfile(path, folder / name)
+        (folder / "files").mkdir()
+        for name, content in {**written.files, "page.qmd": written.text}.items():
+            (folder / name).write_text(content, encoding="utf-8")
+        fonts = ["--metadata", f"font-paths:{font_folder()}"]
+        done = run([*quarto, "render", "page.qmd", "--to", TARGETS[format], *fonts], folder)
+        if done.returncode:
+            path = sources.locate(template + sources.SUFFIX)
+            raise UserError(f"{path}: Quarto could not make the {format.upper()}: {_reason(done)}")
+        return (folder / f"page.{format}").read_bytes()
+
+
+@contextmanager
+def workshop() -> Iterator[Path]:
+    with tempfile.TemporaryDirectory(prefix="crossexam-") as name:
+        yield Path(name)
+
+
+def run(command: Sequence[str], folder: Path) -> subprocess.CompletedProcess[str]:
+    """With a fixed date, so that the same source gives the same bytes."""
+    variables = {"SOURCE_DATE_EPOCH": "0", "NO_COLOR": "1"}
+    return subprocess.run(
+        command,
+        cwd=folder,
+        env=os.environ | variables,
+        stdin=subprocess.DEVNULL,
+        capture_output=True,
+        encoding="utf-8",
+        errors="replace",
+    )
+
+
+def font_folder() -> Path:
+    """matplotlib's fonts: figures are laid out in them, and they fill gaps in Typst's own."""
+    package = find_spec("matplotlib")
+    assert package and package.origin
+    return Path(package.origin).parent / "mpl-data" / "fonts" / "ttf"
+
+
+def _reason(done: subprocess.CompletedProcess[str]) -> str:
+    errors = re.findall(r"(?i)error:? +(.+)", done.stderr)
+    return errors[0] if errors else done.stderr.strip().rpartition("\n")[2]

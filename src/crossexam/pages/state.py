@@ -1,0 +1,81 @@
+"""`page` in a template: what is being written, and what it has gathered so far."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass, field
+from typing import Any
+
+from crossexam.errors import UserError
+from crossexam.figures.names import Picture, one_line
+from crossexam.pages import sources
+from crossexam.pages.cases import Case
+from crossexam.pages.plan import Sheet
+from crossexam.pages.text import markup, to_plain
+
+
+@dataclass
+class Written:
+    """A page's text, before or after Quarto, with the files and widgets that it refers to."""
+
+    text: str = ""
+    files: dict[str, str] = field(default_factory=dict)
+    widgets: list[dict[str, Any]] = field(default_factory=list)
+
+
+class PageState:
+    def __init__(self, sheet: Sheet, csv: dict[str, str]) -> None:
+        self.name, self.title, self.summary = sheet.name, sheet.title, sheet.summary
+        self.edition, self.instructor, self.draft = sheet.edition, sheet.instructor, sheet.draft
+        self.downloads = sheet.downloads
+        self.notices: dict[str, None] = {}
+        self._csv = csv
+
+    def start(self, format: str) -> Written:
+        self.html, self.pdf = format == "html", format == "pdf"
+        self._counts: Counter[str] = Counter()
+        self._written = Written()
+        return self._written
+
+    def number(self, what: str) -> int:
+        """The next figure or table's number."""
+        self._counts[what] += 1
+        return self._counts[what]
+
+    def notice(self, text: str) -> str:
+        """Tell whoever runs the build, not the reader."""
+        self.notices[one_line(to_plain(text))] = None
+        return ""
+
+    def image(self, picture: Picture) -> dict[str, Any]:
+        """Keep a picture's file with the page. Its size is in points."""
+        size = re.search(r'viewBox="0 0 ([\d.]+) ([\d.]+)"', getattr(picture, "svg", ""))
+        if not size:
+            raise UserError("expected a picture, such as ROLE.figures.KIND['NAME'].")
+        file = self._keep("svg", picture.svg)
+        return {"file": file, "width": float(size[1]), "height": float(size[2])}
+
+    def data_file(self, case: Case) -> str | None:
+        """Keep a scenario's rows with the page, if they may be shown."""
+        text = self._csv.get(case.name) if self.html and not case.study else None
+        return self._keep("csv", text) if text else None
+
+    def add_widget(self, name: str, data: Any) -> str:
+        """Have widgets/NAME.js run on the element with the id that this returns."""
+        if not sources.locate(f"widgets/{name}.js"):
+            raise UserError(f"there is no script templates/widgets/{name}.js.")
+        element = f"widget{self.number('widget')}"
+        self._written.widgets.append({"name": name, "id": element, "data": _unmarked(data)})
+        return element
+
+    def _keep(self, suffix: str, content: str) -> str:
+        name = f"files/{self.number('file')}.{suffix}"
+        self._written.files[name] = content
+        return markup(name)
+
+
+def _unmarked(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _unmarked(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [_unmarked(item) for item in value]
+    return to_plain(value) if isinstance(value, str) else value
