@@ -10,6 +10,7 @@ with plain_errors():
     for path, value in jobs.jobs(CONFIG, [*SHEETS.values()]).items():
         settings(path, value)
     if MAIN and not DRY_RUN:
+        shelf.protect(PAGE_FILES)
         shelf.sweep(PAGE_FILES)
 
 TARGETS += PAGE_FILES
@@ -31,6 +32,7 @@ def results_shown(wildcards):
 
 
 rule figures:
+    localrule: True
     input:
         settings="results/{scenario}/figures/{figure}.settings.json",
         results=lambda wildcards: artifacts(wildcards.scenario),
@@ -41,6 +43,7 @@ rule figures:
 
 
 rule study_figures:
+    localrule: True
     input:
         settings="results/_studies/{study}/figures/{figure}.settings.json",
         results="results/_studies/{study}/summary.json",

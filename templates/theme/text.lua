@@ -69,14 +69,27 @@ local function phrase(span)
   return span.content .. { pandoc.RawInline(format, "]" .. after .. ";") }
 end
 
-return { {
-  Str = restoring("text"),
+-- Pandoc would let Typst read "--" as a dash, or "+" as the start of a list.
+local function word(element)
+  if html then return restoring("text")(element) end
+  if not element.text:find(HIDDEN) then return end
+  local pieces, start = pandoc.Inlines({}), 1
+  for from, hidden, to in element.text:gmatch("()(" .. HIDDEN .. ")()") do
+    pieces:extend({ pandoc.Str(element.text:sub(start, from - 1)), pandoc.RawInline(format, in_raw(hidden)) })
+    start = to
+  end
+  return pieces .. { pandoc.Str(element.text:sub(start)) }
+end
+
+return { dofile("widths.lua"), {
+  Str = word,
   Code = restoring("text"),
   CodeBlock = restoring("text"),
   Math = restoring("text"),
   RawInline = restoring("text", in_raw),
   RawBlock = restoring("text", in_raw),
   Link = restoring("target"),
+  Cite = function(cite) return cite.content end,  -- there is no bibliography, so @name is text
   Span = phrase,
   Div = part,
-}, dofile("widths.lua") }
+} }

@@ -10,7 +10,7 @@
 
 #let handout(title: "", summary: "", course: "", warning: "", colour: ink, paper: "a4", stamp: "", body) = {
   set document(title: title, keywords: stamp, date: none)
-  set text(font: ("Libertinus Serif", "DejaVu Serif", "DejaVu Sans"), size: 11pt, fill: ink, lang: "en")
+  set text(font: ("Libertinus Serif", "DejaVu Sans"), size: 11pt, fill: ink, lang: "en")
   set par(leading: 0.62em, spacing: 1.05em)
   set page(paper: paper, margin: (x: 2.6cm, y: 2.4cm), footer: context {
     set text(size: 9pt, fill: muted)

@@ -7,8 +7,10 @@ twice to find them, which would double the cost of every page.
 import io
 import re
 import textwrap
+from typing import Any
 
 from matplotlib.axes import Axes
+from matplotlib.axis import Axis
 from matplotlib.figure import Figure
 from matplotlib.font_manager import FontProperties
 from matplotlib.textpath import text_to_path
@@ -16,7 +18,6 @@ from matplotlib.ticker import MaxNLocator
 
 POINTS = 72  # per inch
 LINE = 13.5  # points from one line of text to the next
-LETTER = 6.3  # points, a generous average
 WIDE, HALF = 5.2, 3.4  # inches: at either, text can be read on a phone
 
 
@@ -53,7 +54,7 @@ def to_svg(axes: Axes) -> str:
         _arrange(figure, axes)
     out = io.StringIO()
     figure.savefig(out, format="svg", metadata=dict.fromkeys(["Date", "Creator", "Format", "Type"]))
-    svg = out.getvalue()
+    svg = re.sub(r"[\0-\t\v-\x1f]", " ", out.getvalue())  # XML allows no control characters
     return re.sub(r' (?:d|x|y)="[-\d\s.MLCQz]*"', _shorter, svg[svg.index("<svg") :])
 
 
@@ -66,10 +67,9 @@ def _arrange(figure: Figure, axes: Axes) -> None:
     """Fit the margins to the labels. The figure grows to hold a title and a legend."""
     width, height = figure.get_size_inches() * POINTS
     ylabel = _wrapped(axes.get_ylabel(), height - 40)
-    ticks = axes.yaxis.get_major_formatter().format_ticks(list(axes.get_yticks()))
-    beside = 10 + max(map(_width, ticks), default=0)
+    beside = 10 + max(map(_width, _ticks(axes.yaxis)), default=0)
     left = min(beside + 4 + _depth(ylabel), 0.6 * width)
-    across = width - left - 16
+    across = width - left - max([12, *(_width(tick) / 2 for tick in _ticks(axes.xaxis)[-1:])])
     xlabel, title = _wrapped(axes.get_xlabel(), across), _wrapped(axes.get_title(), width * 0.85)
     bottom = 24 + _depth(xlabel)
     up = height - 24 - LINE - 10
@@ -90,7 +90,7 @@ def _arrange(figure: Figure, axes: Axes) -> None:
 
 def _add_legend(figure: Figure, axes: Axes, width: float) -> float:
     """Put the legend in as few rows as fit, and return its height."""
-    artists = [*axes.patches, *axes.collections, *axes.lines, *axes.containers]
+    artists: list[Any] = [*axes.patches, *axes.collections, *axes.lines, *axes.containers]
     # matplotlib names the unlabelled _child0 and so on. A user's "_x" still belongs here.
     unnamed = r"_(child\d+|container\d+|nolegend_|no_legend_)?"
     named = {
@@ -115,10 +115,15 @@ def _add_legend(figure: Figure, axes: Axes, width: float) -> float:
     return -(-len(named) // columns) * (max(map(_depth, named)) + 1) + 2
 
 
+def _ticks(axis: Axis) -> list[str]:
+    return axis.get_major_formatter().format_ticks(list(axis.get_majorticklocs()))
+
+
 def _wrapped(text: str, room: float) -> str:
-    if _width(text) <= room:
+    share = room / max(_width(text), 1)
+    if share >= 1:
         return text
-    return textwrap.fill(text, max(8, int(room / LETTER)), max_lines=4, placeholder="…")
+    return textwrap.fill(text, max(4, int(0.9 * share * len(text))), max_lines=4, placeholder="…")
 
 
 def _width(text: str) -> float:

@@ -24,7 +24,7 @@ _COLOURS = (MODEL, ALERT, "#2b7a4b", "#7a4b9c", "#946c00", INK, "#b0397a", "#0f7
 _DASHES = ("-", "--", "-.", ":", (0, (7, 2)), (0, (5, 1, 1, 1, 1, 1)), (0, (2, 2)))
 _MARKERS = "os^DvPX*<"
 
-RC: Style = {
+RC: dict[Any, Any] = {
     "font.family": "sans-serif",
     "font.sans-serif": ["DejaVu Sans"],  # comes with matplotlib, so layout is the same anywhere
     "font.size": 10.5,

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from crossexam.pages.rendering import font_folder, run, workshop
+from crossexam.pages.rendering import run, workshop
 from crossexam.pages.state import Written
 
 # Latin, Greek, Cyrillic, common punctuation and signs: the fonts that we bring have them all.
@@ -24,7 +24,7 @@ def missing_characters(quarto: Sequence[str], written: Written) -> list[str]:
     with workshop() as folder:
         (folder / "probe.typ").write_text(lines)
         options = ["--pdf-standard=a-2b", "--diagnostic-format=short"]
-        command = ["typst", "compile", "probe.typ", *options, "--font-path", str(font_folder())]
+        command = ["typst", "compile", "probe.typ", *options, "--font-path=fonts"]
         errors = run([*quarto, *command], folder).stderr
     numbers = re.findall(r"probe\.typ:(\d+):.*could not be displayed", errors)
     return [doubtful[int(number) // 2] for number in dict.fromkeys(numbers)]

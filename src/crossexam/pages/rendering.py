@@ -26,17 +26,25 @@ def render(quarto: Sequence[str], written: Written, format: str, template: str) 
         (folder / "files").mkdir()
         for name, content in {**written.files, "page.qmd": written.text}.items():
             (folder / name).write_text(content, encoding="utf-8")
-        fonts = ["--metadata", f"font-paths:{font_folder()}"]
-        done = run([*quarto, "render", "page.qmd", "--to", TARGETS[format], *fonts], folder)
+        done = run([*quarto, "render", "page.qmd", "--to", TARGETS[format]], folder)
         if done.returncode:
-            path = sources.locate(template + sources.SUFFIX)
-            raise UserError(f"{path}: Quarto could not make the {format.upper()}: {_reason(done)}")
+            source = sources.locate(template + sources.SUFFIX)
+            raise UserError(
+                f"{source}: Quarto could not make the {format.upper()}: {_reason(done)}"
+            )
         return (folder / f"page.{format}").read_bytes()
 
 
 @contextmanager
 def workshop() -> Iterator[Path]:
+    """A temporary folder that holds the figures' font, which also fills gaps in Typst's own."""
+    matplotlib = find_spec("matplotlib")
+    assert matplotlib and matplotlib.origin
+    fonts = Path(matplotlib.origin).parent / "mpl-data" / "fonts" / "ttf"
     with tempfile.TemporaryDirectory(prefix="crossexam-") as name:
+        Path(name, "fonts").mkdir()
+        for font in ("DejaVuSans.ttf", "DejaVuSans-Bold.ttf"):
+            shutil.copy(fonts / font, Path(name, "fonts"))
         yield Path(name)
 
 
@@ -52,13 +60,6 @@ def run(command: Sequence[str], folder: Path) -> subprocess.CompletedProcess[str
         encoding="utf-8",
         errors="replace",
     )
-
-
-def font_folder() -> Path:
-    """matplotlib's fonts: figures are laid out in them, and they fill gaps in Typst's own."""
-    package = find_spec("matplotlib")
-    assert package and package.origin
-    return Path(package.origin).parent / "mpl-data" / "fonts" / "ttf"
 
 
 def _reason(done: subprocess.CompletedProcess[str]) -> str:

@@ -7,6 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from crossexam import store
+from crossexam.errors import UserError
 from crossexam.pages.plan import PRIVATE, PUBLIC
 
 CACHE = "results/_pages"
@@ -35,6 +36,16 @@ def sweep(wanted: Collection[str]) -> None:
                 with suppress(OSError):  # the folders go too, once they are empty
                     path.parent.rmdir()
                     Path(top).rmdir()
+
+
+def protect(wanted: Collection[str]) -> None:
+    """Snakemake deletes a file before it remakes it, whoever made it."""
+    for path in map(Path, wanted):
+        if path.exists() and not _is_ours(path):
+            raise UserError(
+                f"{path} was not made by crossexam, and a page would replace it. "
+                "Move or delete it, then run the command again."
+            )
 
 
 def _is_ours(path: Path) -> bool:

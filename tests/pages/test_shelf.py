@@ -1,0 +1,36 @@
+from pathlib import Path
+
+import pytest
+
+from crossexam.errors import UserError
+from crossexam.pages import shelf, theme
+
+
+def publish(*paths):
+    for path in paths:
+        shelf.place(path, f"<meta content='{shelf.stamp(path)}'>".encode())
+
+
+def test_only_our_unwanted_files_are_removed(desk):
+    publish("reports/kept.html", "reports/old.pdf", "reports/autumn/a.html", "instructor/a.html")
+    Path("reports/notes.html").write_text("Mine")
+    Path("reports/copy.html").write_bytes(Path("reports/kept.html").read_bytes())
+    shelf.sweep(["reports/kept.html"])
+    assert sorted(Path("reports").rglob("*")) == [
+        Path(f"reports/{name}.html") for name in ("copy", "kept", "notes")
+    ]
+    assert not Path("instructor").exists()
+
+
+def test_a_users_file_is_never_replaced_by_a_page(desk):
+    publish("reports/a.html")
+    Path("reports/index.html").write_text("Mine")
+    shelf.protect(["reports/a.html", "reports/new.html"])
+    with pytest.raises(UserError, match=r"reports/index\.html was not made by crossexam"):
+        shelf.protect(["reports/index.html"])
+
+
+def test_a_pale_accent_is_darkened_and_a_dark_one_is_kept():
+    assert theme.readable("#7a1f3d") == "#7a1f3d"
+    # WCAG's 4.5:1 on white is met by the grey #767676 and darker.
+    assert "#606060" < theme.readable("#ffffff") < "#767676"
