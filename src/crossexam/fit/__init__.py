@@ -1,0 +1,1 @@
+"""Step 2: the classical estimate and the posterior."""

@@ -1,0 +1,105 @@
+"""A model fitted elsewhere, known only by its replicates and log-likelihoods."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from crossexam.config.scenario import ModelSpec
+from crossexam.data.design import Design
+from crossexam.data.formula import build_design
+from crossexam.errors import UserError, listed
+from crossexam.fit.model import Rows
+from crossexam.fit.transforms import TRANSFORMS
+
+LEAST_DRAWS = 100
+
+
+@dataclass(frozen=True)
+class Imported:
+    spec: ModelSpec
+    design: Design
+    seed: int
+    replicates: np.ndarray  # draws x rows, on the scale of the formula's left side
+    pointwise: np.ndarray  # log-likelihoods of the same draws
+
+    @property
+    def discrete(self) -> bool:
+        return bool((self.replicates == np.round(self.replicates)).all())
+
+    @property
+    def fitted(self) -> np.ndarray:
+        return self.own_scale(self.replicates.mean(axis=0))
+
+    def own_scale(self, values: np.ndarray) -> np.ndarray:
+        return TRANSFORMS[self.design.transform].back(values)
+
+    def log_likelihood(self, rows: Rows) -> np.ndarray:
+        return self.pointwise[:, rows]
+
+
+def import_fit(spec: ModelSpec, data: pd.DataFrame, seed: int, source: Any = None) -> Imported:
+    """`source` is an ArviZ object; left out, it is read from the file that `spec` names."""
+    design = build_design(spec.formula, None, data)
+    name = f"'{Path(spec.fitted).name}'" if spec.fitted else "The ArviZ object"
+    source = read_arviz(spec.fitted or "") if source is None else source
+    replicates, pointwise = (
+        draws_by_rows(variable(source, group, design.outcome, name), name)
+        for group in ("posterior_predictive", "log_likelihood")
+    )
+    if {replicates.shape[1], pointwise.shape[1]} != {len(design.y)}:
+        raise UserError(
+            f"{name} was fitted to {pointwise.shape[1]} rows and replicates "
+            f"{replicates.shape[1]}, but the models here share {len(design.y)}. "
+            "Fit it to the same rows, in the same order."
+        )
+    if len(replicates) != len(pointwise) or len(pointwise) < LEAST_DRAWS:
+        raise UserError(
+            f"{name} has {len(replicates)} replicates and {len(pointwise)} log-likelihood draws. "
+            f"They must come from the same draws, at least {LEAST_DRAWS} of them."
+        )
+    observed = np.ravel(variable(source, "observed_data", design.outcome, name))
+    y = TRANSFORMS[design.transform].forward(design.y)
+    if observed.shape != y.shape or not (same := np.isclose(observed, y, rtol=1e-5, atol=0)).all():
+        where = f" at row {listed(design.rows[~same])}" if observed.shape == y.shape else ""
+        raise UserError(
+            f"{name} was fitted to other values than '{design.outcome}'{where}. "
+            "Use the same rows in the same order, and the same transform in the formula."
+        )
+    order = np.random.default_rng(seed).permutation(len(replicates))  # mixes the chains
+    return Imported(spec, design, seed, replicates[order], pointwise[order])
+
+
+def read_arviz(path: str) -> Any:
+    try:
+        import xarray
+
+        with xarray.open_datatree(path, engine="h5netcdf") as tree:
+            return tree.load()
+    except ImportError as missing:
+        raise UserError(f"Reading '{path}' needs crossexam's `arviz` extra.") from missing
+    except (OSError, ValueError) as problem:
+        raise UserError(f"'{path}' could not be read as an ArviZ NetCDF file.") from problem
+
+
+def variable(source: Any, group: str, outcome: str, name: str) -> Any:
+    """The group's variable that is named after the outcome, or else its only one."""
+    found = dict(getattr(source, group).data_vars) if hasattr(source, group) else {}
+    if outcome in found:
+        return found[outcome]
+    if len(found) == 1:
+        return next(iter(found.values()))
+    if found:
+        raise UserError(f"{name} has {listed(found)} in its {group} group, but no '{outcome}'.")
+    raise UserError(f"{name} has no {group} group. Add it where the model was fitted.")
+
+
+def draws_by_rows(array: Any, name: str) -> np.ndarray:
+    if array.ndim != 3 or not {"chain", "draw"} <= set(array.dims):
+        raise UserError(f"In {name}, '{array.name}' must run over chain, draw and rows alone.")
+    values = array.transpose("chain", "draw", ...).to_numpy().astype(float)
+    if not np.isfinite(values).all():
+        raise UserError(f"In {name}, '{array.name}' holds missing or infinite values.")
+    return values.reshape(-1, values.shape[2])

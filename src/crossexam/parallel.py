@@ -1,0 +1,58 @@
+"""Work in cache-sized blocks, on several cores, with the same bytes however many there are."""
+
+import os
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from functools import cache
+from typing import Any, TypeVar
+
+from threadpoolctl import ThreadpoolController
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+BLOCK_CELLS = 2**16
+
+_threads = min(os.cpu_count() or 1, 4)  # each one holds a block's temporaries
+_lock = threading.Lock()
+_blas_limits: list[Any] = []
+
+
+def set_threads(count: int) -> None:
+    global _threads
+    _threads = max(1, min(count, 4))
+
+
+def blocks(count: int, width: int, least: int = 1) -> list[slice]:
+    """Cut `count` items of `width` cells each into runs that fit the processor's cache."""
+    size = max(least, BLOCK_CELLS // max(width, 1))
+    return [slice(start, min(start + size, count)) for start in range(0, count, size)]
+
+
+def each(function: Callable[[Item], Result], items: Sequence[Item]) -> Iterator[Result]:
+    """`map`, in order, on threads where there is enough to share."""
+    if _threads == 1 or len(items) < 4:
+        yield from map(function, items)
+    else:
+        with ThreadPoolExecutor(_threads) as pool:
+            yield from pool.map(function, items)
+
+
+@cache
+def _controller() -> ThreadpoolController:
+    return ThreadpoolController()
+
+
+@contextmanager
+def reproducible() -> Iterator[None]:
+    """Hold BLAS to one thread, since its thread count changes the last bits of a sum."""
+    # Calls overlap across threads. Undoing limits newest first leaves the caller's own for last.
+    with _lock:
+        _blas_limits.append(_controller().limit(limits=1, user_api="blas"))
+    try:
+        yield
+    finally:
+        with _lock:
+            _blas_limits.pop().restore_original_limits()
