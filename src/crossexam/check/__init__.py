@@ -1,0 +1,1 @@
+"""Step 4: test quantities of the observed and the replicated data, and their verdicts."""

@@ -1,0 +1,107 @@
+"""After a failed check, a changed model that is worth trying. It is no diagnosis."""
+
+from typing import Any
+
+import numpy as np
+
+from crossexam.check.quantities import QUANTITIES
+from crossexam.check.residuals import Reference
+from crossexam.data.terms import model_terms
+from crossexam.data.tree import names_in, quoted, show
+from crossexam.fit.fitting import Regression
+
+Change = dict[str, str | None]
+
+
+def advice(remedy: str, check: dict[str, Any], fit: Reference) -> dict[str, str] | None:
+    """The new model's settings, or None where no model that can be fitted here would help."""
+    if not isinstance(fit.fit, Regression) or remedy not in REMEDIES:
+        return None
+    current = fit.fit.spec.model_dump(include={"formula", "family", "spread"})
+    changed = current | REMEDIES[remedy](check, fit)
+    return None if changed == current else {key: text for key, text in changed.items() if text}
+
+
+def heavier_tails(check: dict[str, Any], fit: Reference) -> Change:
+    too_far = check["direction"] == ("low" if check["quantity"] == "min" else "high")
+    return {"family": fit.family.heavier} if too_far and fit.family.heavier else {}
+
+
+def changing_spread(check: dict[str, Any], fit: Reference) -> Change:
+    if not fit.family.located:
+        return heavier_tails(check | {"direction": "high"}, fit)
+    along = quoted(check["by"]) if check["by"] else found(fit, "spread_trend").get("predictor")
+    spread = fit.fit.spec.spread
+    if along is None or along in [term.strip() for term in (spread or "~")[1:].split("+")]:
+        return {}
+    return {"spread": f"{spread} + {along}" if spread else f"~ {along}"}
+
+
+def log_outcome(check: dict[str, Any], fit: Reference) -> Change:
+    design, spec = fit.fit.design, fit.fit.spec
+    suits = fit.family.located and design.y.min() > 0 and not design.offset.any()
+    if not suits or design.transform or check["direction"] == "low":
+        return heavier_tails(check | {"direction": "high"}, fit)
+    left, right = sides(fit)
+    return {"formula": f"log({left}) ~ {right}", "spread": spec.spread}
+
+
+def add_term(check: dict[str, Any], fit: Reference) -> Change:
+    return plus(fit, check["detail"]["term"])
+
+
+def add_curve(check: dict[str, Any], fit: Reference) -> Change:
+    if by := check["by"]:
+        if fit.is_text(by):
+            return add_groups(check, fit)
+        line = [] if by in fit.fit.design.predictors else [quoted(by)]
+        return plus(fit, *line, f"I({quoted(by)}^2)")
+    # A bend along the fitted values may come from one predictor or from two together.
+    probes = [probe for name in ("bends", "interaction") if (probe := QUANTITIES[name].build(fit))]
+    if not probes:
+        return {}
+    return plus(fit, max(probes, key=lambda each: each.statistic(fit.observed)[0]).detail["term"])
+
+
+def add_groups(check: dict[str, Any], fit: Reference) -> Change:
+    """A mean for each group, in place of terms that it would make redundant."""
+    by, x = check["by"], fit.along(check["by"])
+    levels = len(np.unique(x[~np.isnan(x)]))
+    if fit.is_text(by):
+        term = quoted(by)
+    else:
+        term = f"factor({quoted(by)})" if levels <= min(30, fit.n / 2) else f"ns({quoted(by)}, 5)"
+    (terms,) = model_terms(fit.fit.spec.formula, None, fit.data.columns.tolist())
+    products = [[terms.variables[i] for i in product] for product in terms.terms]
+    kept = [":".join(map(show, nodes)) for nodes in products if names_in(*nodes) != [by]]
+    offsets = [f"offset({show(node)})" for node in terms.formula.offsets]
+    if len(fit.span.T) + min(levels, 5 if "ns(" in term else levels) >= fit.n:
+        return {}
+    return {"formula": f"{sides(fit)[0]} ~ {' + '.join([*kept, term, *offsets])}"}
+
+
+def found(fit: Reference, quantity: str) -> dict[str, Any]:
+    probe = QUANTITIES[quantity].build(fit)
+    return probe.detail if probe else {}
+
+
+def sides(fit: Reference) -> tuple[str, str]:
+    (terms,) = model_terms(fit.fit.spec.formula, None, fit.data.columns.tolist())
+    assert terms.formula.outcome
+    return show(terms.formula.outcome), fit.fit.spec.formula.rpartition("~")[2].strip()
+
+
+def plus(fit: Reference, *terms: str) -> Change:
+    left, right = sides(fit)
+    return {"formula": f"{left} ~ {' + '.join(terms if right == '1' else [right, *terms])}"}
+
+
+REMEDIES = {
+    "tails": heavier_tails,
+    "outlier": heavier_tails,
+    "spread": changing_spread,
+    "skew": log_outcome,
+    "term": add_term,
+    "curve": add_curve,
+    "groups": add_groups,
+}

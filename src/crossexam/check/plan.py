@@ -1,0 +1,58 @@
+"""Which checks a model gets, and what each one's settings must be."""
+
+from __future__ import annotations
+
+from inspect import Parameter, signature
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from crossexam.check.custom import custom_quantity
+from crossexam.check.probe import Probe, Quantity
+from crossexam.check.quantities import QUANTITIES
+from crossexam.config.scenario import CheckSpec
+from crossexam.errors import UserError, did_you_mean
+
+if TYPE_CHECKING:
+    from crossexam.check.residuals import Reference
+
+OPTIONS = ("by", "threshold")
+
+
+def validate_check(name: str, spec: CheckSpec) -> None:
+    key = spec.quantity or name
+    if spec.file:
+        return  # the user's code runs only when its check does
+    if key not in QUANTITIES:
+        raise UserError(f"There is no test quantity '{key}'. {did_you_mean(key, QUANTITIES)}")
+    takes = signature(QUANTITIES[key].build).parameters
+    for option in OPTIONS:
+        given = getattr(spec, option) is not None
+        if given and option not in takes:
+            raise UserError(f"{key} does not take '{option}'.")
+        if not given and option in takes and takes[option].default is Parameter.empty:
+            raise UserError(f"{key} needs '{option}'.")
+
+
+def prepare(name: str, spec: CheckSpec, reference: Reference) -> tuple[Quantity, Probe | None]:
+    validate_check(name, spec)
+    key = spec.quantity or name
+    quantity = custom_quantity(spec.file, key) if spec.file else QUANTITIES[key]
+    options = {option: value for option in OPTIONS if (value := getattr(spec, option)) is not None}
+    return quantity, quantity.build(reference, **options)
+
+
+def default_checks(reference: Reference) -> dict[str, CheckSpec]:
+    names = list(reference.checks)
+    if sorted_by_outcome(reference):
+        names.remove("autocorrelation")  # the order says how the file was sorted, nothing more
+    return dict.fromkeys(names, CheckSpec())
+
+
+def sorted_by_outcome(reference: Reference) -> bool:
+    """Whether the rows run up or down the outcome, overall or within a few long stretches."""
+    steps = np.sign(np.diff(reference.fit.design.y))
+    steps = steps[steps != 0]
+    if reference.yes_or_no:
+        return len(steps) <= max(1, reference.n // 50)
+    return min((steps > 0).sum(), (steps < 0).sum()) <= len(steps) // 10

@@ -1,0 +1,51 @@
+"""A model's predictors, one column each, for the checks that look along all of them."""
+
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from crossexam.data.outcome import title
+from crossexam.data.terms import model_terms
+from crossexam.data.tree import names_in, quoted, show
+from crossexam.fit.fitting import Fit
+
+
+class Predictor(NamedTuple):
+    text: str  # as a formula would spell it
+    columns: frozenset[str]  # of the table, that it is made from
+    values: np.ndarray
+    curved: bool  # has more than two values, so it can bend
+
+    def standard(self) -> np.ndarray:
+        return standard(self.values)
+
+
+def predictors_of(fit: Fit, data: pd.DataFrame, eta: np.ndarray) -> list[Predictor]:
+    """Those that go most closely with the fitted values come first."""
+    matrix, found = fit.design.mean, []
+    for node in model_terms(fit.spec.formula, None, data.columns.tolist())[0].nodes():
+        names = frozenset(names_in(node)) & set(fit.design.predictors)
+        own = [matrix.values[:, j] for j, term in enumerate(matrix.terms) if term == title(node)]
+        if len(own) == 1 or (own and not any(map(varies_freely, own))):
+            found += [Predictor(show(node), names, x, varies_freely(x)) for x in own]
+            continue
+        # A spline or a polynomial: look along the column that it is made from.
+        for name in sorted(names):
+            if data[name].dtype.kind == "f":
+                x = data[name].to_numpy()
+                found.append(Predictor(quoted(name), frozenset([name]), x, varies_freely(x)))
+    centred = eta - eta.mean()
+    found = [each for each in found if np.ptp(each.values) > 0]
+    return sorted(found, key=lambda each: -abs(centred @ each.standard()))
+
+
+def varies_freely(x: np.ndarray) -> bool:
+    return bool(((x > x.min()) & (x < x.max())).any())
+
+
+def standard(x: np.ndarray) -> np.ndarray:
+    """Mean 0 and SD 1. A blank counts as the mean."""
+    known = ~np.isnan(x)
+    centred = np.where(known, x - x[known].mean(), 0)
+    return centred / (np.sqrt(centred @ centred / len(x)) or 1)

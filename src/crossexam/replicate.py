@@ -1,0 +1,70 @@
+"""Step 3: data sets that the fitted model could have produced, at the observed predictors."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from crossexam.fit.fitting import Fit, Regression
+from crossexam.fit.imported import Imported
+from crossexam.parallel import blocks, each, reproducible
+from crossexam.streams import stream
+
+KEPT_CELLS = 2_000_000
+LEAST_KEPT = 20  # enough for a lineup
+PRIOR_REPLICATES = 50
+
+
+@dataclass(frozen=True)
+class Replicates:
+    """Large batches keep only their start. Keyed streams give the rest again when it is needed."""
+
+    draws: str  # "posterior" or "plugin"
+    count: int
+    kept: np.ndarray  # replicates x rows, before `fit.own_scale`
+    purpose: str = "replicate"
+
+    def summarise(self, fit: Fit, summary: Callable[[np.ndarray], np.ndarray]) -> np.ndarray:
+        """Apply `summary` to every replicate, a block at a time, and stack the results."""
+
+        def of_block(block: slice) -> np.ndarray:
+            if block.stop <= len(self.kept):
+                return summary(self.kept[block])
+            assert isinstance(fit, Regression)  # an imported fit keeps them all
+            return summary(simulate(fit, self.draws, block, self.purpose))
+
+        return np.concatenate(list(each(of_block, replicate_blocks(fit, self.count))))
+
+
+@reproducible()
+def replicate(fit: Fit, draws: str, count: int) -> Replicates:
+    if isinstance(fit, Imported):
+        kept = fit.replicates[:count]
+        return Replicates("posterior", len(kept), kept)
+    most = max(LEAST_KEPT, KEPT_CELLS // len(fit.design.y))
+    first = [block for block in replicate_blocks(fit, count) if block.start < most]
+    kept = np.concatenate(list(each(lambda block: simulate(fit, draws, block, "replicate"), first)))
+    return Replicates(draws, count, kept)
+
+
+def replicate_blocks(fit: Fit, count: int) -> list[slice]:
+    return blocks(count, len(fit.design.y), least=4)
+
+
+def simulate(fit: Regression, draws: str, block: slice, purpose: str) -> np.ndarray:
+    index = np.arange(block.start, block.stop)
+    theta = fit.plugin if draws == "plugin" else fit.posterior.draws.take(index, 0, mode="wrap")
+    rng = stream(fit.seed, purpose, block.start)
+    return fit.model.family.sample(rng, fit.model.at(theta), (len(index), len(fit.design.y)))
+
+
+@reproducible()
+def prior_replicates(
+    fit: Regression, rows: np.ndarray, count: int = PRIOR_REPLICATES
+) -> np.ndarray:
+    """What the priors alone expect at `rows`, on the outcome's own scale."""
+    rng, model = stream(fit.seed, "prior"), fit.model
+    at = model.at(model.prior.sample(rng, count), rows)
+    if not model.family.located:
+        at = at._replace(eta=np.clip(at.eta, -150, 150))
+    return fit.own_scale(model.family.sample(rng, at, (count, len(rows))))
