@@ -1,0 +1,87 @@
+"""What a model predicts for each row, with the row in the fit and with it held out."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from crossexam.compare.holdout import HeldOut
+from crossexam.fit.fitting import Fit, Regression
+from crossexam.parallel import blocks, each
+from crossexam.streams import stream
+
+
+class Predictions(NamedTuple):
+    """One value for each row, on the outcome's own scale."""
+
+    mean: np.ndarray
+    sd: np.ndarray
+    below: np.ndarray  # the share of predictions under the observed value
+    up_to: np.ndarray  # and of those at or under it
+    pit: np.ndarray  # a random point between the two: uniform if the predictions are right
+
+    def accuracy(self, y: np.ndarray) -> dict[str, float]:
+        """The measures of Bayes Rules!, chapter 10."""
+        error = np.abs(y - self.mean)
+
+        def within(share: float) -> float:
+            edge = (1 - share) / 2
+            return float(np.mean((self.up_to >= edge) & (self.below <= 1 - edge)))
+
+        return {
+            "mae": float(np.median(error)),
+            "mae_scaled": float(np.median(error / np.maximum(self.sd, 1e-9 * error + 1e-300))),
+            "within_50": within(0.5),
+            "within_95": within(0.95),
+        }
+
+
+def predict(fit: Fit, held_out: HeldOut) -> tuple[Predictions, Predictions]:
+    """In sample, then out of sample."""
+    n = len(fit.design.y)
+    count = int(np.clip(2e6 / n, 200, 2000))
+
+    def of_block(block: slice) -> np.ndarray:
+        rows = np.arange(block.start, block.stop)
+        if isinstance(fit, Regression):
+            draws = fit.posterior.draws[:count]
+            values, log_likelihood = (
+                simulate(fit, draws, rows),
+                fit.model.log_likelihood(draws, rows),
+            )
+        else:
+            values, log_likelihood = fit.replicates[:, rows], fit.pointwise[:, rows]
+        # Truncated importance weights (Ionides 2008). Rows that they do not suit were refitted.
+        weights = np.exp(log_likelihood.min(axis=0) - log_likelihood)
+        weights = np.minimum(weights, weights.mean(axis=0) * np.sqrt(len(weights)))
+        return np.array([describe(fit, rows, values), describe(fit, rows, values, weights)])
+
+    inside, outside = np.concatenate(list(each(of_block, blocks(n, count))), axis=2)
+    for rows, draws in held_out.refits:
+        assert isinstance(fit, Regression)
+        draws = draws.take(np.arange(count), 0, mode="wrap")
+        for block in blocks(len(rows), count):
+            outside[:, rows[block]] = describe(fit, rows[block], simulate(fit, draws, rows[block]))
+    return Predictions(*inside), Predictions(*outside)
+
+
+def simulate(fit: Regression, draws: np.ndarray, rows: np.ndarray) -> np.ndarray:
+    rng = stream(fit.seed, "predictions", rows[0])
+    return fit.model.family.sample(rng, fit.model.at(draws, rows), (len(draws), len(rows)))
+
+
+def describe(
+    fit: Fit, rows: np.ndarray, values: np.ndarray, weights: np.ndarray | None = None
+) -> np.ndarray:
+    y, values, count = fit.design.y[rows], fit.own_scale(values), len(values)
+
+    def average(cells: np.ndarray) -> np.ndarray:
+        if weights is None:
+            return cells.mean(axis=0)
+        return np.einsum("ij,ij->j", cells, weights) / weights.sum(axis=0)
+
+    mean = average(values)
+    sd = np.sqrt(average(np.minimum(np.abs(values - mean), 1e150) ** 2))
+    below, up_to = average(values < y), average(values <= y)
+    jitter = stream(fit.seed, "ties", rows[0]).random(len(rows))
+    pit = (count * below + jitter * (1 + count * (up_to - below))) / (count + 1)
+    return np.array([mean, sd, below, up_to, pit])

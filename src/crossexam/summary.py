@@ -1,0 +1,151 @@
+"""summary.json: every number and verdict of a scenario, as plain data."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from crossexam.check.checking import Check
+from crossexam.compare.choice import Candidate, compare
+from crossexam.compare.scoring import Scores, log_slope
+from crossexam.data.rows import columns_used
+from crossexam.fit.fitting import Fit, Regression
+from crossexam.parallel import blocks, reproducible
+from crossexam.replicate import Replicates, prior_replicates
+
+
+@dataclass(frozen=True)
+class Examined:
+    fit: Fit
+    replicates: Replicates
+    checks: dict[str, Check]
+    scores: Scores
+
+
+@reproducible()
+def summarise(table: pd.DataFrame, data: pd.DataFrame, models: dict[str, Examined]) -> dict:
+    facts = {name: model_facts(model) for name, model in models.items()}
+    candidates = {name: candidate(model, facts[name]) for name, model in models.items()}
+    summary = {"n": len(data), "dropped_rows": len(table) - len(data), "blanks": {}, "dropped": []}
+    if len(data) < len(table):
+        used = columns_used([model.fit.spec for model in models.values()], table.columns.tolist())
+        summary["blanks"] = {name: count for name in used if (count := table[name].isna().sum())}
+        summary["dropped"] = table.index.difference(data.index)[:20].tolist()
+    comparison = compare(candidates, data.index.to_numpy())
+    return plain(summary | {"models": facts, "comparison": comparison})
+
+
+def candidate(model: Examined, facts: dict[str, Any]) -> Candidate:
+    kind = "counts" if model.fit.discrete else "continuous" if model.scores.own_scale else "sqrt"
+    cleared = facts["passed"] and facts["checked"]
+    return Candidate(model.scores, cleared, facts["parameters"], facts["outcome"], kind)
+
+
+def model_facts(model: Examined) -> dict[str, Any]:
+    fit, scores, design = model.fit, model.scores, model.fit.design
+    verdicts = [check.facts["verdict"] for check in model.checks.values()]
+    facts = {
+        "formula": fit.spec.formula,
+        "spread": fit.spec.spread,
+        "outcome": design.outcome,
+        "transform": design.transform,
+        "success": design.success,
+        "predictors": design.predictors,
+        "discrete": fit.discrete,
+        "imported": not isinstance(fit, Regression),
+        "draws": model.replicates.draws,
+        "replicates": model.replicates.count,
+        "checks": {name: check.facts for name, check in model.checks.items()},
+        "passed": "fail" not in verdicts,
+        "checked": "fail" in verdicts or "pass" in verdicts,
+        "elpd": scores.elpd.sum(),
+        "elpd_se": scores.standard_error(scores.elpd),
+        "elpd_on_own_scale": scores.own_scale,
+        "validation": scores.validation,
+        "accuracy": None,
+    }
+    if scores.in_sample and scores.out_of_sample:
+        facts["accuracy"] = {
+            "in_sample": scores.in_sample.accuracy(design.y),
+            "out_of_sample": scores.out_of_sample.accuracy(design.y),
+        }
+    if isinstance(fit, Regression):
+        return facts | fit_facts(fit)
+    # Nothing says how many parameters it has, so count the effective ones.
+    spread = sum(fit.pointwise[:, rows].var(axis=0).sum() for rows in blocks(len(design.y), 4000))
+    unknown = dict.fromkeys(("family", "link", "sigma", "r_squared", "loglik", "sampler"))
+    empty: dict = {"coefficients": {}, "other_parameters": {}, "prior_predictive": None}
+    return facts | unknown | empty | {"parameters": round(spread, 1)}
+
+
+def fit_facts(fit: Regression) -> dict[str, Any]:
+    model, classical, p = fit.model, fit.classical, len(fit.design.mean.names)
+    rows = list(zip(fit.parameters.names, parameter_rows(fit), strict=True))
+    change = log_slope(fit)
+    facts = {
+        "family": model.family.name,
+        "link": model.family.link,
+        "parameters": len(rows),
+        "coefficients": dict(rows[:p]),
+        "other_parameters": dict(rows[p:]),
+        "sigma": None,
+        "r_squared": None,
+        "loglik": classical and classical.loglik + (0 if change is None else change.sum()),
+        "sampler": {
+            "method": fit.posterior.method,
+            "draws": len(fit.posterior.draws),
+            "ess": round(fit.posterior.ess),
+        },
+        "prior_predictive": prior_facts(fit),
+    }
+    if model.conjugate:
+        target, left = model.y - model.offset, model.y - model.at(fit.plugin).eta
+        target = target - target.mean() * (fit.design.mean.names[0] == "Intercept")
+        facts |= {"sigma": np.exp(fit.plugin[-1]), "r_squared": 1 - left @ left / (target @ target)}
+    return facts
+
+
+def parameter_rows(fit: Regression) -> list[dict[str, Any]]:
+    parameters, p = fit.parameters, len(fit.design.mean.names)
+    draws = parameters.values(fit.posterior.draws)
+    estimates = errors = np.full(len(parameters.names), np.nan)
+    if fit.classical:
+        estimates = parameters.values(fit.classical.theta)
+        known = np.linalg.norm(parameters.unscale[:p, :p] @ fit.classical.root, axis=1)
+        errors = np.append(known, errors[p:])
+    means, sds = draws.mean(axis=0), draws.std(axis=0, ddof=1)
+    lower, upper = np.quantile(draws, [0.025, 0.975], axis=0)
+    return [
+        {
+            "estimate": estimates[i],
+            "se": errors[i],
+            "mean": means[i],
+            "sd": sds[i],
+            "lower": lower[i],
+            "upper": upper[i],
+            "prior": str(parameters.priors[i]),
+            "default_prior": parameters.priors[i].default,
+        }
+        for i in range(len(means))
+    ]
+
+
+def prior_facts(fit: Regression) -> dict[str, float]:
+    """The range of outcomes that the priors allow, beside the observed one."""
+    y = fit.design.y
+    values = prior_replicates(fit, np.arange(0, len(y), max(1, len(y) // 50)), 200)
+    lower, median, upper = np.quantile(values, [0.05, 0.5, 0.95], method="inverted_cdf")
+    observed = {"observed_min": y.min(), "observed_max": y.max()}
+    return {"lower": lower, "median": median, "upper": upper, **observed}
+
+
+def plain(value: Any) -> Any:
+    """Strict JSON: Python's own types, and None for what is not finite."""
+    if isinstance(value, dict):
+        return {key: plain(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [plain(item) for item in value]
+    if isinstance(value, np.generic):
+        value = value.item()
+    return None if isinstance(value, float) and not np.isfinite(value) else value
