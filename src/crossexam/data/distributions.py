@@ -12,7 +12,7 @@ from types import ModuleType
 import numpy as np
 
 from crossexam.data.rstream import RStream
-from crossexam.data.values import Factor, Value, in_order, is_text, label, members, single
+from crossexam.data.values import Value, is_text, label, members, picked, single
 from crossexam.errors import UserError
 
 Random = np.random.Generator | RStream
@@ -85,11 +85,10 @@ def choose(u: np.ndarray, x: Value, prob: Value) -> Value:
     weights = np.array([single(p, "probability") for p in members(prob)] or [1.0] * len(options))
     if not options or len(weights) != len(options) or weights.min() < 0 or not weights.any():
         raise UserError('Give options, and a probability for each: c("a", "b"), c(0.3, 0.7).')
-    picked = np.searchsorted(np.cumsum(weights / weights.sum())[:-1], u, side="right")
+    positions = np.searchsorted(np.cumsum(weights / weights.sum())[:-1], u, side="right")
     if not any(map(is_text, options)):
-        return np.array([single(option, "option") for option in options])[picked]
-    labels = tuple(label(option) for option in options)
-    return Factor(Factor(picked, labels).codes_among(in_order(labels)), in_order(labels))
+        return np.array([single(option, "option") for option in options])[positions]
+    return picked([label(option) for option in options], positions)
 
 
 DISTRIBUTIONS = {

@@ -70,15 +70,10 @@ def factor(x: Value, levels: Value) -> Factor:
 
 def relevel(x: Value, ref: Value) -> Factor:
     found, first = categories(x), label(ref)
+    if first not in found.levels:
+        raise UserError(f"There is no level '{first}'. {did_you_mean(first, found.levels)}")
     order = tuple(dict.fromkeys((first, *found.levels)))
     return Factor(found.codes_among(order), order)
-
-
-def check_level(x: Value, level: Value) -> None:
-    """A misspelt level would otherwise just match no row."""
-    known = categories(x).levels
-    if label(level) not in known:
-        raise UserError(f"There is no level '{label(level)}'. {did_you_mean(label(level), known)}")
 
 
 def _numpy(name: str, parameters: str = "x") -> Function:

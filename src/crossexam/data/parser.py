@@ -2,6 +2,7 @@
 
 import math
 import re
+import unicodedata
 from functools import lru_cache
 
 from crossexam.data import limits
@@ -27,7 +28,7 @@ TOO_DEEP = f"It is nested more than {limits.DEPTH} deep."
 @lru_cache(maxsize=1024)
 def parse(text: str) -> Node:
     limits.at_most(len(text), limits.LENGTH, "characters")
-    parser = _Parser(text)
+    parser = _Parser(unicodedata.normalize("NFC", text))  # as column names are
     tree = parser.expression(0, 0)
     parser.expect("")
     return tree

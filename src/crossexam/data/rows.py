@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from crossexam.config.scenario import ModelSpec
+from crossexam.data.dates import date_labels
 from crossexam.data.evaluate import BUILT_IN
 from crossexam.data.terms import model_terms
 from crossexam.data.tree import names_in
@@ -38,11 +39,16 @@ def column(table: pd.DataFrame, name: str, *, as_labels: bool = False) -> pd.Ser
     require(name, table.columns)
     if not as_labels and name in table.attrs.get("faults", ()):
         raise UserError(table.attrs["faults"][name])
+    if as_labels and name in table.attrs.get("dates", ()):
+        return date_labels(table[name])
     return table[name]
 
 
 def shared_rows(table: pd.DataFrame, used: Sequence[str]) -> pd.DataFrame:
-    blank = {name: pd.isna(column(table, name, as_labels=True).array) for name in used}
+    """A blank in any other column drops nothing."""
+    for name in used:
+        require(name, table.columns)
+    blank = {name: pd.isna(table[name].array) for name in used}
     dropped = np.any(list(blank.values()), axis=0)
     if dropped.all():
         worst = sorted(used, key=lambda name: -blank[name].sum())

@@ -7,16 +7,14 @@ import numpy as np
 import pandas as pd
 
 from crossexam.config.scenario import Simulation
-from crossexam.data.cells import read_column
 from crossexam.data.distributions import CHOICE, DISTRIBUTIONS, Random, choose
 from crossexam.data.evaluate import BUILT_IN, Evaluator, in_rows
 from crossexam.data.functions import bind
 from crossexam.data.parser import parse
-from crossexam.data.rows import as_value
 from crossexam.data.rstream import RStream, check_seed
 from crossexam.data.syntax import about, check_simulation, row_count
-from crossexam.data.tree import Call, Node, show
-from crossexam.data.values import Factor, Value, categories, constant, numbers
+from crossexam.data.tree import Call, Node, show, spelt
+from crossexam.data.values import Factor, Value, categories, constant, numbers, picked
 from crossexam.errors import UserError
 from crossexam.streams import stream
 
@@ -78,10 +76,10 @@ def simulate(simulation: Simulation, parameters: Mapping[str, float], seed: int)
 
 
 def _repeated(items: list, n: int) -> Value:
-    cells = read_column(pd.Series(items, index=range(1, len(items) + 1), dtype=object), None)
-    if cells.fault or pd.isna(cells.values).any():
-        raise UserError(cells.fault or "The list has a blank value.")
-    return as_value(cells.values[np.arange(n) % len(items)])
+    positions = np.arange(n) % len(items)
+    if all(type(item) in (int, float) for item in items):
+        return np.array(items, float)[positions]
+    return picked([spelt(item) for item in items], positions)
 
 
 def _stored(value: Value) -> np.ndarray | pd.Categorical:

@@ -152,7 +152,7 @@ def _check_calls(tree: Node, allowed: Mapping[str, str]) -> None:
 
 
 def check_simulation(simulation: Simulation, parameters: Mapping[str, float]) -> None:
-    n = row_count(simulation, parameters)
+    row_count(simulation, parameters)
     if not simulation.columns:
         raise UserError("columns: Give at least one column to simulate.")
     if simulation.stream == "r" and simulation.seed is not None:
@@ -164,8 +164,8 @@ def check_simulation(simulation: Simulation, parameters: Mapping[str, float]) ->
                 raise UserError("A parameter has the same name. Rename one of them.")
             if isinstance(recipe, str):
                 _check_expression(recipe, SIMULATION_CALLS, known, list(simulation.columns))
-            elif isinstance(recipe, list) and not 0 < len(recipe) <= n:
-                raise UserError(f"A list needs from 1 to n = {n} values, and has {len(recipe)}.")
+            else:
+                _check_list(recipe if isinstance(recipe, list) else [recipe])
         known.append(name)
 
 
@@ -179,6 +179,14 @@ def row_count(simulation: Simulation, parameters: Mapping[str, float]) -> int:
         if n < 1 or abs(n - round(n)) > 1e-6:
             raise UserError(f"The number of rows must be a whole number, 1 or more, not {n:g}.")
         return round(n)
+
+
+def _check_list(items: list) -> None:
+    if not items:
+        raise UserError("The list is empty.")
+    for item in items:
+        if not (isinstance(item, str) or (isinstance(item, int | float) and abs(item) < 1e308)):
+            raise UserError(f"Each value must be a number or text, not {excerpt(str(item))}.")
 
 
 def _check_expression(

@@ -58,7 +58,9 @@ def spelt(value: float | bool | str) -> str:
     """A value as R's as.character() gives it, except that 100000 is not 1e+05."""
     if isinstance(value, bool):
         return str(value).upper()
-    return value if isinstance(value, str) else f"{value + 0.0:.15g}"
+    if isinstance(value, str):
+        return value
+    return f"{value + 0.0:.{17 if value % 1 == 0 and abs(value) < 1e17 else 15}g}"
 
 
 def show(node: Node) -> str:

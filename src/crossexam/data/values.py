@@ -42,6 +42,12 @@ def in_order(levels: Iterable[str]) -> tuple[str, ...]:
     return tuple(sorted(distinct, key=key if len(distinct) <= 20_000 else None))
 
 
+def picked(labels: Sequence[str], positions: np.ndarray) -> Factor:
+    """The label at each position, as categories in alphabetical order."""
+    levels = in_order(labels)
+    return Factor(Factor(positions, tuple(labels)).codes_among(levels), levels)
+
+
 def constant(value: float | bool | str) -> Value:
     return Factor(np.array(0), (value,)) if isinstance(value, str) else np.asarray(value)
 

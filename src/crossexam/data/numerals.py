@@ -1,0 +1,64 @@
+"""Read numbers as people write them: 12,5 and 1,234.5 and $40 and 12 kg."""
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+EXPONENT = "(?:[eE][-+]?[0-9]+)?"
+# Digits may be grouped in threes, or as in India: 12,34,567.
+POINT = rf"[-+]?(?:(?:\d+|[1-9]\d{{0,2}}(?:,\d\d\d?)*,\d\d\d)(?:\.\d*)?|\.\d+){EXPONENT}"
+COMMA = rf"[-+]?(?:(?:\d+|[1-9]\d{{0,2}}(?:\.\d\d\d)+)(?:,\d+)?|,\d+){EXPONENT}"
+EITHER = r"[-+]?[1-9]\d{0,2}[.,]\d\d\d"  # 1,200 is 1200 to some people and 1.2 to others
+SPACED = r"[-+]?\d{1,3}(?:[ '’]\d\d\d)+(?:[.,]\d+)?"
+MONEY = r"(?:[A-Z]{0,2}\$|[€£¥₹])"
+DIGITS = r"[\d.,'’ ]*\d"
+UNIT = rf"(?: ?{MONEY}|(?: ?[%°a-zμ]| [A-Z])\D{{0,9}}[23]?)"  # 3 B has a unit; 3B is a label
+NUMBER = f"(?:{POINT}|{COMMA}|{SPACED})"
+NUMBER_LIKE = rf"[-+−(<>~ ]*{MONEY}? ?[.,]?\d.{{0,24}}"
+
+
+def plain(text: pd.Series) -> np.ndarray | None:
+    """The numbers, if every cell is written as a program would write it."""
+    try:
+        pa.array(text.iloc[:100]).cast(pa.float64())  # so that a column of words fails at once
+        return np.array(pa.array(text).cast(pa.float64()))
+    except pa.ArrowInvalid:
+        return None
+
+
+def tidied(text: pd.Series) -> pd.Series:
+    """One spelling of signs and digits, less any unit that every cell has."""
+    if not text.str.contains(r"[^-+\d.,]").any():
+        return text
+    if not text.str.isascii().all():
+        text = text.str.normalize("NFKC").str.replace("^[−–]", "-", regex=True)
+    text = text.str.replace(r"^\((.*)\)$", r"-\1", regex=True)  # as accountants write -5
+    if text.str.fullmatch(f"-?{MONEY} ?-?{DIGITS}|[-+]?{DIGITS}{UNIT}").all():
+        units = text.str.replace(f"^([^0-9]*?)[-+]?{DIGITS}", r"\1", regex=True).str.strip("- ")
+        if units.nunique() == 1:
+            text = text.str.replace(units.iloc[0], "", regex=False).str.replace("- ", "-")
+    text = text.str.strip()
+    return text.mask(text.str.fullmatch(SPACED), text.str.replace("[ '’]", "", regex=True))
+
+
+def decimal_marks(text: pd.Series) -> set[str]:
+    """The marks that some cell shows beyond doubt to be the decimal one."""
+    return _shown(text.str.fullmatch(POINT), text.str.fullmatch(COMMA))
+
+
+def _shown(point: pd.Series, comma: pd.Series) -> set[str]:
+    return {mark for mark, only in ((".", point & ~comma), (",", comma & ~point)) if only.any()}
+
+
+def read_numbers(text: pd.Series, usual: set[str]) -> pd.Series:
+    """Tidied cells as floats, with NaN for one that is no number or could be two numbers.
+
+    `usual` holds the decimal marks seen elsewhere, for a column that does not show its own.
+    """
+    point, comma = text.str.fullmatch(POINT), text.str.fullmatch(COMMA)
+    marks, clear = _shown(point, comma) or usual, ~text.str.fullmatch(EITHER)
+    standard = (
+        text.str.replace(".", "").str.replace(",", ".").where(comma & (clear | (marks == {","})))
+    )
+    standard = text.str.replace(",", "").where(point & (clear | (marks == {"."})), standard)
+    return pd.Series(plain(standard), text.index, float)
