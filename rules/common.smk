@@ -20,7 +20,7 @@ PROGRESS = Progress()
 with plain_errors():
     if MAIN:
         folder.lock_folder()
-        folder.discard_damaged()
+        folder.expire_damaged()
     NUMBERS_CODE, CODE = code_versions(ROOT / "scripts")
     CONFIG = read_config(
         [Path("config.yaml"), *workflow.overwrite_configfiles], workflow.config_settings.config
@@ -50,8 +50,8 @@ class Explained(Exception):
 def step(script, wildcards, threads, /, **arguments):
     """Call `main(**arguments)` in scripts/SCRIPT.py."""
     arguments = {k: list(v) if isinstance(v, list) else v for k, v in arguments.items()}
-    kinds = [kind for kind in ("scenario", "study", "page", "model") if kind in wildcards.keys()]
-    subject = ", ".join(f"{kind} {wildcards[kind]}" for kind in kinds)
+    kinds = [kind for kind in ("scenario", "study", "sheet", "model") if kind in wildcards.keys()]
+    subject = ", ".join(f"{kind} {wildcards[kind]}".removeprefix("sheet ") for kind in kinds)
     try:
         with PROGRESS.doing(f"{script.replace('_', ' ')}: {subject}".strip(": ")):
             job = WORKERS.submit(run_script, ROOT / f"scripts/{script}.py", threads, arguments)
@@ -105,7 +105,7 @@ onsuccess:
     pages = [file for file in outputs(workflow.dag.finished_jobs) if file.startswith("reports/")]
     front = "reports/index.html"
     where = f" Open {front if front in pages else pages[0]}" if pages else ""
-    say(f"Built in {PROGRESS.seconds:.1f} s.{where}")
+    say(f"Done.{where}")
 
 
 onerror:

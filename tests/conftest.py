@@ -1,12 +1,14 @@
 """A temporary project, for every test that runs the workflow."""
 
 import json
+import os
 import shutil
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
+from filelock import FileLock
 
 ROOT = Path(__file__).parents[1]
 
@@ -89,3 +91,18 @@ def new_project(tmp_path_factory):
 @pytest.fixture
 def project(new_project):
     return new_project()
+
+
+@pytest.fixture(scope="session")
+def course(tmp_path_factory):
+    """The shipped course, built once however many processes run the tests. Never edit it."""
+    shared = tmp_path_factory.getbasetemp()
+    shared = shared.parent if "PYTEST_XDIST_WORKER" in os.environ else shared
+    course, said = Project(shared), shared / "said.txt"
+    with FileLock(shared / "course.lock"):
+        if not said.exists():
+            shutil.copy(ROOT / "config.yaml", course.folder)
+            shutil.copytree(ROOT / "data", course / "data", dirs_exist_ok=True)
+            said.write_text(course.snakemake(), encoding="utf-8")
+    course.said = said.read_text(encoding="utf-8")
+    return course

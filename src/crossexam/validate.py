@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+from crossexam.check.plan import validate_check
 from crossexam.config.load import load_config
 from crossexam.config.project import Config
 from crossexam.config.scenario import CheckSpec, ModelSpec, Scenario
@@ -58,6 +59,8 @@ def check_model(model: ModelSpec, key: str) -> None:
 
 def check_checks(checks: dict[str, CheckSpec], key: str) -> None:
     for name, check in checks.items():
+        with about(f"{key}.{name}"):
+            validate_check(name, check)
         check_file(check.file, f"{key}.{name}.file")
 
 

@@ -70,7 +70,9 @@ def test_values_mean_what_they_say(read):
 
 def test_aliases_and_merges_share_settings(read):
     shared = GOOD.replace("  hours:\n", "  hours: &hours\n")
-    config = read(shared.replace("studies:", "  wide: {<<: *hours, parameters: {sd: 20}}\nstudies:"))
+    config = read(
+        shared.replace("studies:", "  wide: {<<: *hours, parameters: {sd: 20}}\nstudies:")
+    )
     assert config.scenarios["wide"].models == config.scenarios["hours"].models
     assert config.scenarios["wide"].parameters == {"sd": 20}
 

@@ -1,5 +1,6 @@
 """Keeping a project's folder sound: one build at a time, and no damaged or leftover results."""
 
+import os
 import shutil
 import time
 from collections.abc import Collection, Iterable
@@ -29,21 +30,21 @@ def lock_folder() -> BaseFileLock:
     return lock
 
 
-def discard_damaged() -> None:
-    """Remove outputs that are no longer as their step left them, so that they are made again."""
-    for name, recorded in read_ledger().items():
+def expire_damaged() -> None:
+    """Back-date outputs that are no longer as their step left them, so that they are made again."""
+    for name, size in read_ledger().items():
         path = Path(name)
-        if path.exists() and (size(path) != recorded or from_the_future(path)):
-            remove(path)
+        if path.exists() and (path.stat().st_size != size or from_the_future(path)):
+            os.utime(path, (1, 1))
 
 
 def record_sizes(outputs: Iterable[str], *, finished: bool) -> None:
     changed = set(outputs)
-    sizes = {name: n for name, n in read_ledger().items() if name not in changed}
-    if finished:
-        sizes |= {name: size(Path(name)) for name in changed}
-    with suppress(OSError):  # a full disk has been reported by the step that met it
-        store.save_json(LEDGER, {n: sizes[n] for n in sorted(sizes) if Path(n).exists()})
+    sizes = {n: size for n, size in read_ledger().items() if n not in changed and os.path.exists(n)}
+    with suppress(OSError):  # a full disk is reported by the step that meets it
+        if finished:
+            sizes |= {name: os.path.getsize(name) for name in changed}
+        store.save_json(LEDGER, dict(sorted(sizes.items())))
 
 
 def read_ledger() -> dict[str, int]:
@@ -56,21 +57,9 @@ def discard_others(folder: str, keep: Collection[str], mark: str) -> None:
     """Remove the subfolders that are ours, as the file `mark` shows, but not in the config."""
     for found in list(Path(folder).glob(f"*/{mark}")):
         if (name := found.relative_to(folder).parts[0]) not in keep:
-            remove(Path(folder, name))
+            shutil.rmtree(Path(folder, name))
 
 
 def from_the_future(path: Path) -> bool:
     """As after unzipping in another time zone. Such a file would look up to date for hours."""
     return path.stat().st_mtime > time.time() + CLOCK_SLACK
-
-
-def size(path: Path) -> int:
-    files = path.rglob("*") if path.is_dir() else [path]
-    return sum(file.stat().st_size for file in files if file.is_file())
-
-
-def remove(path: Path) -> None:
-    if path.is_dir():
-        shutil.rmtree(path)
-    else:
-        path.unlink()

@@ -28,7 +28,8 @@ LIBRARIES = (
 def code_versions(scripts: Path) -> tuple[str, str]:
     """Two hashes of Python, the libraries and our code: what numbers rest on, and all of it."""
     versions = [found.version for name in LIBRARIES for found in distributions(name=name)]
-    numbers, pages = [sys.version_info[:2], versions], []
+    numbers = [str(sys.version_info[:2]), *versions]
+    pages: list[str] = []
     for source in sorted(PACKAGE.rglob("*.py")):
         layer = source.relative_to(PACKAGE).parts[0]
         if layer != "workflow":
@@ -44,10 +45,11 @@ def fingerprint(value: object) -> str:
 def write_settings(path: store.File, value: dict[str, Any], *, touch: bool = True) -> None:
     """Without `touch`, the file keeps its date, so that the change reruns nothing."""
     path, content = Path(path), store.as_json(to_jsonable_python(value, inf_nan_mode="null"))
-    if path.exists() and path.read_bytes() == content and not from_the_future(path):
+    sound = path.exists() and not from_the_future(path)
+    if sound and path.read_bytes() == content:
         return
     with store.replacing(path) as stream:
         stream.write(content)
-        if not touch:
+        if sound and not touch:
             stream.flush()
             os.utime(stream.name, ns=(path.stat().st_atime_ns, path.stat().st_mtime_ns))

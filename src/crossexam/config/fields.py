@@ -1,6 +1,7 @@
 """The kinds of value that settings take, with their limits."""
 
 import re
+from functools import partial
 from typing import Annotated, Any
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
@@ -20,6 +21,10 @@ class Settings(BaseModel):
             if key not in cls.model_fields:
                 raise UserError(f"unknown key '{key}'. {did_you_mean(str(key), cls.model_fields)}")
         return given
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Pydantic's own pickle holds a set, whose order differs from run to run."""
+        return partial(type(self).model_construct, **dict(self)), ()
 
 
 def safe_name(name: str) -> str:

@@ -1,0 +1,116 @@
+"""An edit reruns what it affects and nothing else, and never leaves a stale result."""
+
+import os
+import shutil
+import sys
+from pathlib import Path
+
+import crossexam
+
+STEPS = ("fit", "replicates", "checks", "scores")
+
+
+def edit(project, old, new, file="config.yaml"):
+    text = (project / file).read_text()
+    assert old in text
+    project.write(file, text.replace(old, new))
+
+
+def rerun(project, *arguments):
+    """The results that a build makes again, settings aside."""
+    made = {name.removeprefix("results/") for name in project.remade_by(*arguments)}
+    return {name for name in made if "settings" not in name and name != ".sizes.json"}
+
+
+def steps_of(model):
+    return {f"s/models/{model}/{step}.pickle" for step in STEPS}
+
+
+def test_wording_reruns_nothing_and_loads_no_heavy_library(copy):
+    for words in ("Before", "Hours", "Skew", "A line"):
+        edit(copy, words, "Changed")
+    (copy / "data.csv").touch()
+    said = copy.run([sys.executable, "-X", "importtime", *copy.command()[1:]])
+    assert "Everything is up to date." in said
+    imported = {line.rpartition("|")[2].strip() for line in said.splitlines()}
+    assert "numpy" in imported
+    assert not imported & {"pandas", "scipy", "matplotlib"}
+
+
+def test_a_formula_a_model_and_a_grid_point_rerun_only_themselves(copy, built):
+    edit(copy, "formula: y ~ x\n", "formula: y ~ x + z\n")
+    edit(copy, "      other:", "      added: {formula: y ~ 1}\n      other:")
+    edit(copy, "[1, 2]", "[1, 1.5, 2]")
+    made = rerun(copy)
+    batches = {name for name in made if "/points/" in name}
+    summaries = {"s/summary.json", "_studies/power/summary.json"}
+    assert made - batches == steps_of("line") | steps_of("added") | summaries
+    assert len(batches) == 1
+    assert copy.summary("s")["models"]["other"] == built.summary("s")["models"]["other"]
+
+
+def test_a_formula_that_drops_rows_reruns_its_rivals(copy):
+    edit(copy, "formula: y ~ x\n", "formula: y ~ x + gappy\n")
+    assert rerun(copy) >= steps_of("other")
+    assert (copy.summary("s")["n"], copy.summary("s")["dropped_rows"]) == (18, 2)
+
+
+def test_a_quantity_file_reruns_only_the_checks_that_use_it(copy, built):
+    edit(copy, "y.max() - y.min()", "2 * (y.max() - y.min())", "mine.py")
+    assert rerun(copy) == {"s/models/other/checks.pickle", "s/summary.json"}
+    now, before = (p.summary("s")["models"]["other"]["checks"]["span"] for p in (copy, built))
+    assert now["observed"] == 2 * before["observed"]
+
+
+def test_an_older_data_file_is_noticed_without_snakemakes_records(copy, built, project):
+    edit(copy, "\n3,0,", "\n30,0,", "data.csv")
+    os.utime(copy / "data.csv", (1e9, 1e9))
+    shutil.rmtree(copy / ".snakemake")
+    assert not any(name.startswith(("small/", "_studies/")) for name in rerun(copy))
+    assert copy.summary("s") != built.summary("s")
+
+    for name in ("config.yaml", "data.csv", "mine.py"):
+        shutil.copy(copy / name, project / name)
+    project.snakemake("--cores", "1")  # the copy was built on two
+    assert copy.files("results") == project.files("results")
+
+
+def test_a_library_edit_reruns_every_step(copy, tmp_path, monkeypatch):
+    library = shutil.copytree(Path(crossexam.__file__).parent, tmp_path / "crossexam", True)
+    with (library / "streams.py").open("a") as source:
+        source.write("# edited\n")
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path))
+    plan = copy.snakemake("--dry-run")
+    assert plan.count("rule fit:") == 3
+    assert plan.count("rule study_batch:") == 2
+
+
+def test_a_failed_edit_keeps_failing_until_it_is_put_right(copy, built):
+    edit(copy, "formula: y ~ x\n", "formula: y ~ xx\n")
+    for _ in range(2):
+        said = copy.snakemake("results/s/summary.json", ok=False)
+        assert said.startswith("Error in scenario s, model line: ")
+        assert said.endswith("Did you mean 'x'?\n")
+        assert said.count("\n") == 1
+    edit(copy, "y ~ xx\n", "y ~ x\n")
+    assert rerun(copy) == steps_of("line") | {"s/summary.json"}
+    assert copy.files("results") == built.files("results")
+
+
+def test_one_command_changes_a_parameter_and_removed_results_go(copy, built):
+    copy.write("results/notes/mine.txt", "not a result")
+    edit(copy, "  s:\n", "  renamed:\n")
+    copy.snakemake(
+        "results/small/summary.json", "--config", "scenarios={small: {parameters: {sd: 20}}}"
+    )
+    now, before = (p.summary("small")["models"]["mean"]["sigma"] for p in (copy, built))
+    assert round(now / before, 9) == 20
+    assert not (copy / "results/s").exists()
+    assert (copy / "results/notes/mine.txt").exists()
+
+
+def test_a_config_mistake_stops_everything_with_one_line(project):
+    project.configure("scenarios: {s: {data: {values: {y: [1]}}, modles: {}}}")
+    said = project.snakemake(ok=False)
+    assert said == "config.yaml: scenarios.s: unknown key 'modles'. Did you mean 'models'?\n"
+    assert not (project / "results").exists()
