@@ -98,6 +98,7 @@ def _checked_rows(file: io.TextIOBase, separator: str) -> Iterator[list[str]]:
     try:
         for row in reader:
             done = reader.line_num
-            yield row
+            if row[:1] != ["```"]:  # copied with its code fence
+                yield row
     except csv.Error as error:
         raise UserError(f'Line {done + 1} cannot be read. Is a " unmatched? ({error})') from None

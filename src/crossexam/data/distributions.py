@@ -25,8 +25,6 @@ class Distribution:
     rule: str  # what the parameters must satisfy, in words
     allowed: Callable  # the same, row by row
     draw: Callable  # (generator, n, *parameters)
-    python: str
-    r: str
     quantile: Callable | None = None  # (u, *parameters)
 
 
@@ -97,40 +95,30 @@ DISTRIBUTIONS = {
         "min must not be above max",
         lambda low, high: (low <= high) & np.isfinite(high - low),
         _uniform,
-        python="rng.uniform({0}, {1}, {n})",
-        r="runif({n}, {0}, {1})",
     ),
     "normal": Distribution(
         "mean = 0, sd = 1",
         "sd must not be negative",
         lambda mean, sd: sd >= 0,
         _normal,
-        python="rng.normal({0}, {1}, {n})",
-        r="rnorm({n}, {0}, {1})",
     ),
     "lognormal": Distribution(
         "meanlog = 0, sdlog = 1",
         "sdlog must not be negative",
         lambda mean, sd: sd >= 0,
         lambda rng, n, mean, sd: np.exp(_normal(rng, n, mean, sd)),
-        python="rng.lognormal({0}, {1}, {n})",
-        r="rlnorm({n}, {0}, {1})",
     ),
     "ar1": Distribution(
         "rho, sd = 1",
         "rho must be from -1 to 1, and sd must not be negative",
         lambda rho, sd: (abs(rho) <= 1) & (sd >= 0),
         _ar1,
-        python="ar1(rng, {n}, {0}, {1})",
-        r="ar1({n}, {0}, {1})",
     ),
     "student": Distribution(
         "df, location = 0, scale = 1",
         "df must be positive, and scale must not be negative",
         lambda df, location, scale: (df > 0) & (scale >= 0),
         lambda rng, n, df, location, scale: location + scale * rng.standard_t(df, n),
-        python="student(rng, {n}, {0}, {1}, {2})",
-        r="student({n}, {0}, {1}, {2})",
         quantile=lambda u, df, location, scale: location + scale * _special().stdtrit(df, u),
     ),
     "exponential": Distribution(
@@ -138,8 +126,6 @@ DISTRIBUTIONS = {
         "rate must be positive",
         lambda rate: rate > 0,
         lambda rng, n, rate: rng.exponential(1 / rate, n),
-        python="rng.exponential(1 / ({0}), {n})",
-        r="qexp(runif({n}), {0})",
         quantile=lambda u, rate: -np.log1p(-u) / rate,
     ),
     "gamma": Distribution(
@@ -147,8 +133,6 @@ DISTRIBUTIONS = {
         "shape and rate must be positive",
         lambda shape, rate: (shape > 0) & (rate > 0),
         lambda rng, n, shape, rate: rng.gamma(shape, 1 / rate, n),
-        python="rng.gamma({0}, 1 / ({1}), {n})",
-        r="qgamma(runif({n}), {0}, {1})",
         quantile=lambda u, shape, rate: _special().gammaincinv(shape, u) / rate,
     ),
     "poisson": Distribution(
@@ -156,8 +140,6 @@ DISTRIBUTIONS = {
         f"the mean must be from 0 to {LARGEST:g}",
         lambda mean: (mean >= 0) & (mean <= LARGEST),
         lambda rng, n, mean: rng.poisson(mean, n),
-        python="rng.poisson({0}, {n})",
-        r="qpois(runif({n}), {0})",
         quantile=lambda u, mean: _count_quantile(u, lambda k: _special().pdtr(k, mean)),
     ),
     "negative_binomial": Distribution(
@@ -165,8 +147,6 @@ DISTRIBUTIONS = {
         f"size must be positive, and mu from 0 to {LARGEST:g} (less, for a size under 1)",
         lambda mu, size: (size > 0) & (mu >= 0) & (mu <= LARGEST * np.minimum(size, 1)),
         lambda rng, n, mu, size: rng.poisson(rng.gamma(size, mu / size, n)),
-        python="negative_binomial(rng, {n}, {0}, {1})",
-        r="qnbinom(runif({n}), size = {1}, mu = {0})",
         quantile=lambda u, mu, size: _count_quantile(
             u, lambda k: _special().betaincc(k + 1, size, mu / (size + mu))
         ),
@@ -176,8 +156,6 @@ DISTRIBUTIONS = {
         "size must be a whole number, 0 or more, and prob from 0 to 1",
         lambda size, p: (size >= 0) & (size <= LARGEST) & (size % 1 == 0) & (p >= 0) & (p <= 1),
         lambda rng, n, size, prob: rng.binomial(size.astype(np.int64), prob, n),
-        python="rng.binomial(np.int64({0}), {1}, {n})",
-        r="qbinom(runif({n}), {0}, {1})",
         quantile=_binomial_quantile,
     ),
     "bernoulli": Distribution(
@@ -185,8 +163,6 @@ DISTRIBUTIONS = {
         "prob must be from 0 to 1",
         lambda prob: (prob >= 0) & (prob <= 1),
         lambda rng, n, prob: rng.binomial(1, prob, n),
-        python="rng.binomial(1, {0}, {n})",
-        r="qbinom(runif({n}), 1, {0})",
         quantile=lambda u, prob: u > 1 - prob,
     ),
 }

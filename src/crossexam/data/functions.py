@@ -17,7 +17,6 @@ from crossexam.errors import UserError, did_you_mean
 class Function:
     parameters: str  # as R writes them, with defaults; "..." takes any number
     apply: Callable
-    python: str = ""  # the numpy source, with {0} for the first argument
 
 
 def bind(call: Call, parameters: str) -> list[Node]:
@@ -76,11 +75,6 @@ def relevel(x: Value, ref: Value) -> Factor:
     return Factor(found.codes_among(order), order)
 
 
-def _numpy(name: str, parameters: str = "x") -> Function:
-    slots = ", ".join(f"{{{i}}}" for i in range(parameters.count(",") + 1))
-    return Function(parameters, on_numbers(getattr(np, name)), f"np.{name}({slots})")
-
-
 OPERATORS: dict[str, Callable] = {
     "(": lambda x: x,
     "+": on_numbers(np.add),
@@ -102,39 +96,41 @@ OPERATORS: dict[str, Callable] = {
     "%in%": among,
 }
 
+SAME_IN_NUMPY = (
+    "exp",
+    "log1p",
+    "log2",
+    "log10",
+    "sqrt",
+    "abs",
+    "sign",
+    "sin",
+    "cos",
+    "tan",
+    "floor",
+)
 FUNCTIONS = {
-    **{name: _numpy(name) for name in ("exp", "log1p", "log2", "log10", "sqrt", "abs", "sign")},
-    **{name: _numpy(name) for name in ("sin", "cos", "tan", "floor")},
-    "ceiling": _numpy("ceil"),
-    "pmin": _numpy("minimum", "x, y"),
-    "pmax": _numpy("maximum", "x, y"),
-    "log": Function(
-        "x, base = exp(1)",
-        on_numbers(lambda x, base: np.log(x) / np.log(base)),
-        "(np.log({0}) / np.log({1}))",
-    ),
-    "round": Function(
-        "x, digits = 0",
-        on_numbers(lambda x, digits: np.rint(x * 10**digits) / 10**digits),
-        "np.round({0}, int({1}))",
-    ),
-    "plogis": Function(
-        "q", on_numbers(lambda q: 1 / (1 + np.exp(-q))), "(1 / (1 + np.exp(-({0}))))"
-    ),
-    "qlogis": Function("p", on_numbers(lambda p: np.log(p / (1 - p))), "(-np.log(1 / ({0}) - 1))"),
-    "ifelse": Function("test, yes, no", ifelse, "np.where({0}, {1}, {2})"),
-    "as.numeric": Function("x", numbers, "(1.0 * ({0}))"),
-    "I": Function("x", lambda x: x, "({0})"),
+    **{name: Function("x", on_numbers(getattr(np, name))) for name in SAME_IN_NUMPY},
+    "ceiling": Function("x", on_numbers(np.ceil)),
+    "pmin": Function("x, y", on_numbers(np.minimum)),
+    "pmax": Function("x, y", on_numbers(np.maximum)),
+    "log": Function("x, base = exp(1)", on_numbers(lambda x, base: np.log(x) / np.log(base))),
+    "round": Function("x, digits = 0", on_numbers(lambda x, d: np.rint(x * 10**d) / 10**d)),
+    "plogis": Function("q", on_numbers(lambda q: 1 / (1 + np.exp(-q)))),
+    "qlogis": Function("p", on_numbers(lambda p: np.log(p / (1 - p)))),
+    "ifelse": Function("test, yes, no", ifelse),
+    "as.numeric": Function("x", numbers),
+    "I": Function("x", lambda x: x),
     "c": Function("...", lambda *items: items),
 }
 
 # These return a function of x, so that new rows are treated as the fitted rows were.
 SUMMARIES = {
-    "mean": Function("x", bases.summary(np.mean), "np.mean({0})"),
-    "median": Function("x", bases.summary(np.median), "np.median({0})"),
-    "min": Function("x", bases.summary(np.min), "np.min({0})"),
-    "max": Function("x", bases.summary(np.max), "np.max({0})"),
-    "sd": Function("x", bases.summary(bases.sd), "np.std({0}, ddof=1)"),
+    "mean": Function("x", bases.summary(np.mean)),
+    "median": Function("x", bases.summary(np.median)),
+    "min": Function("x", bases.summary(np.min)),
+    "max": Function("x", bases.summary(np.max)),
+    "sd": Function("x", bases.summary(bases.sd)),
 }
 BASES = {
     "scale": Function("x, center = TRUE, scale = TRUE", bases.scale),

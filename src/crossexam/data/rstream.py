@@ -4,13 +4,6 @@ from itertools import accumulate
 
 import numpy as np
 
-from crossexam.errors import UserError
-
-
-def check_seed(seed: int) -> None:
-    if abs(seed) >= 2**31:
-        raise UserError(f"With stream: r the seed must be under {2**31:,}, as in R, not {seed}.")
-
 
 class RStream:
     """Its two methods are named after numpy's, so that either generator serves."""

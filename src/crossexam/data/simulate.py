@@ -11,8 +11,8 @@ from crossexam.data.distributions import CHOICE, DISTRIBUTIONS, Random, choose
 from crossexam.data.evaluate import BUILT_IN, Evaluator, in_rows
 from crossexam.data.functions import bind
 from crossexam.data.parser import parse
-from crossexam.data.rstream import RStream, check_seed
-from crossexam.data.syntax import about, check_simulation, row_count
+from crossexam.data.rstream import RStream
+from crossexam.data.syntax import about, check_simulation, row_count, seed_of
 from crossexam.data.tree import Call, Node, show, spelt
 from crossexam.data.values import Factor, Value, categories, constant, numbers, picked
 from crossexam.errors import UserError
@@ -51,17 +51,13 @@ class _Sampler(Evaluator):
 
 
 def simulate(simulation: Simulation, parameters: Mapping[str, float], seed: int) -> pd.DataFrame:
-    """`seed` is used unless the simulation has its own."""
     check_simulation(simulation, parameters)
-    seed = seed if simulation.seed is None else simulation.seed
-    shared = None
-    if simulation.stream == "r":
-        check_seed(seed)
-        shared = RStream(seed)
+    seed = seed_of(simulation, seed)
+    shared = RStream(seed) if simulation.stream == "r" else None
     n = row_count(simulation, parameters)
     rows = np.arange(1, n + 1)
-    known = {name: constant(x) for name, x in {**BUILT_IN, "n": float(n), **parameters}.items()}
-    known["row"] = rows.astype(float)
+    known: dict[str, Value] = {"row": rows.astype(float), "n": constant(float(n))}
+    known |= {name: constant(value) for name, value in {**BUILT_IN, **parameters}.items()}
     columns = {}
     for name, recipe in simulation.columns.items():
         with about(f"columns.{name}"):

@@ -14,7 +14,6 @@ from crossexam.data.distributions import CHOICE, DISTRIBUTIONS
 from crossexam.data.evaluate import BUILT_IN, Evaluator
 from crossexam.data.functions import FUNCTIONS, IN_FORMULAS, OPERATORS, SUMMARIES, bind
 from crossexam.data.parser import parse
-from crossexam.data.rstream import check_seed
 from crossexam.data.tree import NAME, Call, Constant, Name, Node, names_in, show, walk
 from crossexam.data.values import constant, single
 from crossexam.errors import UserError, did_you_mean
@@ -155,8 +154,7 @@ def check_simulation(simulation: Simulation, parameters: Mapping[str, float]) ->
     row_count(simulation, parameters)
     if not simulation.columns:
         raise UserError("columns: Give at least one column to simulate.")
-    if simulation.stream == "r" and simulation.seed is not None:
-        check_seed(simulation.seed)
+    seed_of(simulation, 0)
     known = [*parameters, "n", "row", *BUILT_IN]
     for name, recipe in simulation.columns.items():
         with about(f"columns.{name}"):
@@ -167,6 +165,14 @@ def check_simulation(simulation: Simulation, parameters: Mapping[str, float]) ->
             else:
                 _check_list(recipe if isinstance(recipe, list) else [recipe])
         known.append(name)
+
+
+def seed_of(simulation: Simulation, seed: int) -> int:
+    """A simulation's own seed comes before the scenario's."""
+    seed = seed if simulation.seed is None else simulation.seed
+    if simulation.stream == "r" and abs(seed) >= 2**31:
+        raise UserError(f"seed: With stream: r it must be under {2**31:,}, as in R.")
+    return seed
 
 
 def row_count(simulation: Simulation, parameters: Mapping[str, float]) -> int:

@@ -81,14 +81,22 @@ def typeset(call: Call, parts: list[str]) -> str:
     if function in ("-", "!"):
         return function + parts[0]
     if function == "+":
-        later = (f" - {part[1:]}" if part[0] == "-" else f" + {part}" for part in parts[1:])
-        return parts[0] + "".join(later)
+        return summed(call, parts)
     if not re.fullmatch(NAME, function):
         return (function if function in ("^", "/", ":", "%%", "%/%") else f" {function} ").join(
             parts
         )
     pairs = zip(call.keywords, parts, strict=True)
     return f"{function}({', '.join(f'{key} = {part}' if key else part for key, part in pairs)})"
+
+
+def summed(call: Call, parts: list[str]) -> str:
+    text = parts[0]
+    for node, part in zip(call.arguments[1:], parts[1:], strict=True):
+        text += (
+            f" - {part[1:]}" if isinstance(node, Call) and node.function == "-" else f" + {part}"
+        )
+    return text
 
 
 def _enclosed(text: str, mark: str) -> str:
