@@ -10,6 +10,10 @@ import numpy as np
 from crossexam.data.tree import LOGICALS, spelt
 from crossexam.errors import UserError, listed
 
+# Punctuation sorts first, in this order, and accents (U+0300 to U+036F) not at all.
+SORT_AS: dict[int, int | None] = dict.fromkeys(range(0x300, 0x370))
+SORT_AS |= {ord(mark): i for i, mark in enumerate(" _-,;:!?.'\"()[]{}@*/\\&#%`^+<=>|~$")}
+
 
 @dataclass(frozen=True)
 class Factor:
@@ -32,14 +36,11 @@ Value = np.ndarray | Factor | tuple[Any, ...]
 def in_order(levels: Iterable[str]) -> tuple[str, ...]:
     """Alphabetical as in an English R session: accents, then capitals, only break ties."""
 
-    def key(level: str) -> tuple[list[tuple[bool, bool, str]], str, str]:
+    def key(level: str) -> tuple[str, str, str]:
         split = unicodedata.normalize("NFD", level).casefold()
-        bare = [(c.isalpha(), c.isdigit(), c) for c in split if not unicodedata.combining(c)]
-        return bare, split, level.swapcase()
+        return split.translate(SORT_AS), split, level.swapcase()
 
-    distinct = set(levels)
-    # Only names and notes have so many values, and the plain sort is far quicker.
-    return tuple(sorted(distinct, key=key if len(distinct) <= 20_000 else None))
+    return tuple(sorted(dict.fromkeys(levels), key=key))
 
 
 def picked(labels: Sequence[str], positions: np.ndarray) -> Factor:
