@@ -7,7 +7,7 @@ from concurrent.futures.process import BrokenProcessPool
 from crossexam.build import folder
 from crossexam.build.console import Progress, explain, plain_errors, say
 from crossexam.build.settings import code_versions, write_settings
-from crossexam.build.workers import run_script, worker_pool
+from crossexam.build.workers import run_script, start_workers, worker_pool
 from crossexam.errors import UserError
 from crossexam.validate import read_config
 
@@ -95,7 +95,8 @@ def finish():
 
 
 onstart:
-    WORKERS.submit(int)  # starts the workers, while there are no threads to trouble a fork
+    due = {job.rule.name for job in workflow.dag.needrun_jobs() if job.is_local}
+    start_workers(WORKERS, [s for s in sorted(ROOT.glob("scripts/*.py")) if s.stem in due])
     folder.record_sizes(outputs(workflow.dag.needrun_jobs()), finished=False)
     PROGRESS.start(total=len(workflow.dag))
 

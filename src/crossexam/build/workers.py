@@ -1,17 +1,33 @@
 """Scripts run in processes that last the whole build, so that each import is paid for once."""
 
+import gc
 import multiprocessing
 import os
 import runpy
 import signal
+import sys
 import threading
+from collections.abc import Iterable
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 from typing import Any
 
+FORKS = sys.platform == "linux"  # elsewhere a forked process may crash in system libraries
+
 
 def worker_pool(size: int) -> ProcessPoolExecutor:
-    return ProcessPoolExecutor(size, initializer=follow_parent)
+    context = multiprocessing.get_context("fork" if FORKS else "spawn")
+    return ProcessPoolExecutor(size, context, initializer=follow_parent)
+
+
+def start_workers(pool: ProcessPoolExecutor, scripts: Iterable[Path]) -> None:
+    """Do the scripts' imports here, once, for every worker to inherit."""
+    gc.disable()  # imports make no garbage, and looking for it is a tenth of their time
+    for script in scripts if FORKS else ():
+        runpy.run_path(str(script))
+    gc.freeze()
+    gc.enable()
+    pool.submit(int)
 
 
 def follow_parent() -> None:
