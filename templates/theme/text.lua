@@ -60,6 +60,7 @@ local function part(div)
 end
 
 local function phrase(span)
+  if span.classes[1] == "quarto-version" then return pandoc.Str(tostring(quarto.version)) end
   if html or not span.attributes.tag then
     span.attributes.tag, span.attributes.kind = nil, nil
     return span

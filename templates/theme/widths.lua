@@ -25,10 +25,12 @@ local function ems(text)
 end
 
 local function breaking(longest)
-  return function(word)
-    if utf8.len(word.text) <= longest then return end
-    word.text = word.text:gsub(utf8.charpattern:rep(longest // 2), "%0" .. BREAK)
-    return word
+  local function broken(word)
+    if utf8.len(word) > longest then return (word:gsub(utf8.charpattern:rep(longest // 2), "%0" .. BREAK)) end
+  end
+  return function(words)
+    words.text = words.text:gsub("[^ ]+", broken)
+    return words
   end
 end
 

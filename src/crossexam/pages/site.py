@@ -8,6 +8,10 @@ import re
 from typing import Any
 from urllib.parse import unquote
 
+from pygments import highlight
+from pygments.formatters import HtmlFormatter
+from pygments.lexers import get_lexer_by_name
+
 from crossexam.errors import UserError
 from crossexam.pages import sources, theme
 from crossexam.pages.environment import environment, naming_mistakes
@@ -15,6 +19,7 @@ from crossexam.pages.state import Written
 from crossexam.pages.text import markup, to_html
 
 _REFERENCE = re.compile(r'(<img src="|<a download="[^"]*" href=")(?![a-z]+:|//)([^"]+)')
+_LISTING = re.compile(r'(<pre class="(python|r|yaml)"><code>)([^<]*)')
 
 
 def web_page(written: Written, **values: Any) -> str:
@@ -22,7 +27,7 @@ def web_page(written: Written, **values: Any) -> str:
     page = _render(
         "theme/page.html.j2",
         [f"widgets/{name}.css" for name in kinds],
-        body=markup(written.text),
+        body=markup(_LISTING.sub(_highlighted, written.text)),
         script=markup(_text("theme/site.js")),
         scripts={name: markup(_text(f"widgets/{name}.js")) for name in kinds},
         widgets=markup(json.dumps(written.widgets, separators=(",", ":")).replace("<", "\\u003c")),
@@ -44,6 +49,13 @@ def _render(template: str, styles: list[str], **values: Any) -> str:
 def _text(name: str) -> str:
     path = sources.locate(name)
     return sources.read(path) if path else ""
+
+
+def _highlighted(listing: re.Match[str]) -> str:
+    """Pandoc's own highlighter takes a third of a second to start."""
+    source = html.unescape(listing[3])
+    lexer = get_lexer_by_name(listing[2], ensurenl=False)
+    return listing[1] + highlight(source, lexer, HtmlFormatter(nowrap=True)).removesuffix("\n")
 
 
 def _embedded(address: str, written: Written) -> str:

@@ -5,7 +5,7 @@ from pathlib import Path
 from crossexam.pages import sources
 
 ACCENT = "#14598c"
-_FILTERS = ["text.lua", "widths.lua"]
+_FILTERS = ["words.lua", "text.lua", "widths.lua"]
 _FOR_QUARTO = {"html": [*_FILTERS, "body.html"], "pdf": [*_FILTERS, "body.typ", "theme.typ"]}
 
 
