@@ -1,0 +1,92 @@
+"""What the sentences about checks and comparisons need besides plain formatting."""
+
+import math
+from typing import Any
+
+from crossexam.figures import titles
+from crossexam.pages.helpers import helper
+from crossexam.pages.helpers.formats import num, percent, sig
+
+TAILS = (0.025, 0.05, 0.95, 0.975)
+
+helper(titles.check_title)
+
+
+@helper
+def flow(text: str) -> str:
+    """One line of prose, however the template laid it out."""
+    return " ".join(text.split())
+
+
+@helper
+def downfirst(title: str) -> str:
+    """A title inside a sentence. One that starts like 'SD' or 'R²' keeps its capital."""
+    return title[0].lower() + title[1:] if title[1:2].islower() else title
+
+
+@helper
+def gap_places(difference: dict[str, Any]) -> int:
+    """Enough decimals that a reader who applies the rule to them gets the same answer."""
+    gap, error = -difference["elpd_diff"], difference["se_diff"]
+    for places in range(1, 8):
+        shown, doubled = round(gap, places), 2 * round(error, places)
+        if (shown < 4, shown < doubled) == (gap < 4, gap < 2 * error) or difference["tie"]:
+            break
+    return places
+
+
+@helper
+def gap(difference: dict[str, Any]) -> str:
+    """'7.4 ± 3.8': how far behind, and the standard error."""
+    places = gap_places(difference)
+    return f"{num(-difference['elpd_diff'], places)} ± {num(difference['se_diff'], places)}"
+
+
+@helper
+def having(facts: dict[str, dict[str, Any]], field: str, value: Any) -> list[str]:
+    """The names of the checks, or of the models, whose `field` has this value."""
+    return [name for name, each in facts.items() if each[field] == value]
+
+
+@helper
+def ranked(differences: dict[str, dict[str, Any]]) -> list[str]:
+    """Models from the highest score down."""
+    return sorted(differences, key=lambda name: -differences[name]["elpd_diff"])
+
+
+@helper
+def pair(first: float, *others: float) -> list[str]:
+    """Numbers to read side by side: the same decimals, and enough to tell the first apart."""
+    values = [first, *others]
+    if None in values or all(value == round(value) for value in values):
+        return [sig(value) for value in values]
+    sizes = sorted(abs(value) for value in values)
+    # Three digits of the largest, and two of the next, so that 0.5 beside 9,000 is not lost.
+    places = max(
+        0, 2 - magnitude(sizes[-1]), min(1 - magnitude(sizes[-2]), 3 - magnitude(sizes[-1]))
+    )
+    distinct = [other for other in others if not math.isclose(other, first, rel_tol=1e-7)]
+    for _ in range(4):
+        places += any(round(other, places) == round(first, places) for other in distinct)
+    return [num(value, places) for value in values]
+
+
+@helper
+def trimmed(number: str) -> str:
+    """2.5 for 2.5000."""
+    return number.rstrip("0").rstrip(".") if "." in number and "e" not in number else number
+
+
+@helper
+def tail(share: float) -> str:
+    """A tail area as a percentage, never rounded across 2.5% or 5% from either end."""
+    return percent(share, 0, TAILS)
+
+
+@helper
+def tail_area(share: float) -> str:
+    return num(share, 0 if share in (0, 1) else 2, (0, 1, *TAILS))
+
+
+def magnitude(size: float) -> int:
+    return math.floor(math.log10(size)) if size else 0
