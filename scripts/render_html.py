@@ -7,8 +7,9 @@ from crossexam.pages.rendering import render
 from crossexam.pages.state import Written
 
 
-def main(settings: str, text: str, body: str) -> None:
+def main(settings: str, text: str, body: str) -> list[str]:
     source = store.load_json(text)["html"]
     template = store.load_json(settings)["template"]
-    html = render(find_quarto(say), Written(**source), "html", template)
-    store.save_json(body, source | {"text": html.decode()})
+    html, notices = render(find_quarto(say), Written(**source), "html", template)
+    store.save_json(body, {"written": source | {"text": html.decode()}, "template": template})
+    return notices

@@ -12,10 +12,11 @@ from crossexam.pages.state import Written
 
 def main(settings: str, text: str, pdf: str) -> list[str]:
     written, quarto = Written(**store.load_json(text)["pdf"]), find_quarto(say)
-    shelf.place(pdf, render(quarto, written, "pdf", store.load_json(settings)["template"]))
-    if not (missing := missing_characters(quarto, written)):
-        return []
-    return [
-        f"{pdf} shows a box in place of {listed(missing, most=10)}: no font here has "
-        "them. Install one that does, delete the PDF and build again."
-    ]
+    content, notices = render(quarto, written, "pdf", store.load_json(settings)["template"])
+    if missing := missing_characters(quarto, written):
+        notices.append(
+            f"{pdf} shows a box in place of {listed(missing, most=10)}: no font here has "
+            "them. Install one that does, delete the PDF and build again."
+        )
+    shelf.place(pdf, content)
+    return notices

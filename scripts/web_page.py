@@ -8,6 +8,7 @@ from crossexam.pages.state import Written
 
 
 def main(settings: str, body: str, page: str) -> None:
-    rendered, given = Written(**store.load_json(body)), store.load_json(settings)
-    html = site.web_page(rendered, name=Path(page).stem, stamp=shelf.stamp(page), **given)
+    rendered = store.load_json(body)
+    values = store.load_json(settings) | {"name": Path(page).stem, "stamp": shelf.stamp(page)}
+    html = site.web_page(Written(**rendered["written"]), rendered["template"], **values)
     shelf.place(page, html.encode())

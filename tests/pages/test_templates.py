@@ -109,3 +109,10 @@ def test_a_notice_goes_to_the_instructor_once_and_not_to_the_reader(desk):
     written, notices = desk.write("{{ notice('No fanning here.') }}")
     assert notices == ["No fanning here."]
     assert "fanning" not in written["html"].text
+
+
+@pytest.mark.parametrize("name", ["'part.qmd.j2'", "'pa' ~ 'rt.qmd.j2'", "['part.qmd.j2']"])
+def test_an_included_file_is_watched_for_edits(desk, name):
+    desk.template("Words", "part")
+    desk.template(f"{{% include {name} %}}")
+    assert "part.qmd.j2" in [path.name for path in sources.files_used("mine.qmd.j2")]

@@ -69,9 +69,9 @@ def written(desk):
 
 def test_in_a_web_page(desk, written, browser):
     source = written["html"]
-    source.text = render(find_quarto(print), source, "html", "mine").decode()
+    source.text = render(find_quarto(print), source, "html", "mine")[0].decode()
     page = browser.new_page()
-    page.set_content(site.web_page(source, name="mine", stamp="", **desk.site))
+    page.set_content(site.web_page(source, "mine", name="mine", stamp="", **desk.site))
     text = page.inner_text("main")
     assert [place for place in PLACES if f"{place} {LABEL}" not in text] == []
     assert page.title() == f"Title {LABEL}"
@@ -83,7 +83,7 @@ def test_in_a_web_page(desk, written, browser):
 
 
 def test_in_a_pdf(written):
-    pdf = PdfReader(io.BytesIO(render(find_quarto(print), written["pdf"], "pdf", "mine")))
+    pdf = PdfReader(io.BytesIO(render(find_quarto(print), written["pdf"], "pdf", "mine")[0]))
     text = squeezed("".join(page.extract_text() for page in pdf.pages))
     assert [place for place in [*PLACES, "Axis"] if squeezed(place + LABEL) not in text] == []
     assert [trick for trick in TRICKS if text.count(squeezed(trick)) < 2] == []
@@ -100,10 +100,14 @@ def test_a_character_that_no_font_has_is_reported():
     assert missing_characters(find_quarto(print), written) == [unassigned]
 
 
-def test_a_mistake_that_only_quarto_sees_names_the_template(desk):
-    written = desk.write("Write to @smith about ![this](images/gone.png)")[0]["pdf"]
-    with pytest.raises(UserError, match=r"^templates/mine\.qmd\.j2.*gone.png"):
-        render(find_quarto(print), written, "pdf", "mine")
+def test_a_mistake_that_only_quarto_sees_names_the_file_and_line(desk):
+    written = desk.write("Write to @smith.\n\n![This](images/gone.png)\n\n$\\sigmaa$")[0]
+    with pytest.raises(UserError, match=r"^templates/mine\.qmd\.j2, line 3: .*images/gone\.png"):
+        render(find_quarto(print), written["pdf"], "pdf", "mine")
+    body, notices = render(find_quarto(print), written["html"], "html", "mine")
+    assert notices[0].startswith("templates/mine.qmd.j2, line 5: the formula \\sigmaa")
+    with pytest.raises(UserError, match=r"^templates/mine\.qmd\.j2, line 3: .*images/gone\.png"):
+        site.web_page(Written(body.decode()), "mine", name="mine", stamp="", **desk.site)
 
 
 def test_without_quarto():

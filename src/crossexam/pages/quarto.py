@@ -62,7 +62,7 @@ def _install(folder: Path, activation: Path) -> None:
     except Exception as error:  # rattler's errors share no base class
         reason = str(error).partition("\n")[0]
         raise UserError(f"Quarto could not be installed ({reason}). {BY_HAND}") from None
-    script = activate(folder, ActivationVariables(None, []), Shell.bash).script
+    script = activate(folder, ActivationVariables(), Shell.bash).script
     with replacing(activation) as stream:
         # conda's own value for this names a missing file, which leaves Quarto a slower parser.
         stream.write(f'{script}\nexport QUARTO_DENO_DOM="$DENO_DOM_PLUGIN"\n'.encode())

@@ -17,8 +17,10 @@ from crossexam.pages.state import Written
 TARGETS = {"html": "html", "pdf": "typst"}
 
 
-def render(quarto: Sequence[str], written: Written, format: str, template: str) -> bytes:
-    """A whole PDF, or the body of a web page. `template` is for the message if Quarto fails."""
+def render(
+    quarto: Sequence[str], written: Written, format: str, template: str
+) -> tuple[bytes, list[str]]:
+    """A whole PDF or the body of a web page, and notices of formulas that could not be set."""
     with workshop() as folder:
         for name, path in theme.quarto_files(format).items():
             (folder / name).parent.mkdir(parents=True, exist_ok=True)
@@ -28,11 +30,14 @@ def render(quarto: Sequence[str], written: Written, format: str, template: str) 
             (folder / name).write_text(content, encoding="utf-8")
         done = run([*quarto, "render", "page.qmd", "--to", TARGETS[format]], folder)
         if done.returncode:
-            source = sources.locate(template + sources.SUFFIX)
-            raise UserError(
-                f"{source}: Quarto could not make the {format.upper()}: {_reason(done)}"
-            )
-        return (folder / f"page.{format}").read_bytes()
+            reason = _reason(done).replace(f"{folder.resolve()}/", "")
+            image = re.search(r"images/[^)\s]+", reason)
+            place = sources.where(template, image[0] if image else "")
+            raise UserError(f"{place}: Quarto could not make the {format.upper()}: {reason}")
+        return (folder / f"page.{format}").read_bytes(), [
+            f"{sources.where(template, formula)}: the formula {formula} is not TeX that Quarto knows."
+            for formula in re.findall(r"Could not convert TeX math (.+), rendering", done.stderr)
+        ]
 
 
 @contextmanager

@@ -19,7 +19,9 @@ SUFFIX = ".qmd.j2"
 _HEADER = re.compile(r"\A---[ \t]*\n(.*?\n)---[ \t]*(?:\n|\Z)", re.DOTALL)
 _COMMENT = re.compile(r"\{# .*?#\}", re.DOTALL)
 _EXTENDS = re.compile(r"""\{%-?\s*extends\s+["'](.+?)["']""")
-_USES = re.compile(r"""\{%-?\s*(?:extends|include|import|from)\s+["'](.+?)["']""")
+_USES = re.compile(
+    r"""\{%-?\s*(?:extends|include|import|from)\s+(?:["']([^"']+)["']\s*(?=[-%a-z]))?"""
+)
 
 
 class Role(Settings):
@@ -84,8 +86,21 @@ def files_used(*names: str) -> list[Path]:
     while waiting:
         if (path := locate(waiting.pop())) and path not in found:
             found.append(path)
-            waiting += _USES.findall(read(path))
+            used = _USES.findall(read(path))
+            if "" in used:  # a name that is worked out could be any
+                return sorted([*OWN.rglob("*.*"), *SHIPPED.rglob("*.*")])
+            waiting += used
     return found
+
+
+def where(template: str, words: str) -> str:
+    """The file and line where a page's template has these words, or else its file."""
+    paths = files_used(template + SUFFIX)
+    for path in paths if words else ():
+        before, found, _ = path.read_bytes().partition(words.encode())
+        if found:
+            return f"{path}, line {len((before + found[:1]).splitlines())}"
+    return str(locate(template + SUFFIX))
 
 
 def header_of(template: str) -> Header:
