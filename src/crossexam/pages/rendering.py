@@ -35,7 +35,7 @@ def render(
             place = sources.where(template, image[0] if image else "")
             raise UserError(f"{place}: Quarto could not make the {format.upper()}: {reason}")
         return (folder / f"page.{format}").read_bytes(), [
-            f"{sources.where(template, formula)}: the formula {formula} is not TeX that Quarto knows."
+            f"{sources.where(template, formula)}: the formula {formula} is not valid TeX."
             for formula in re.findall(r"Could not convert TeX math (.+), rendering", done.stderr)
         ]
 
