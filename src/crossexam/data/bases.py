@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from crossexam.data import limits
-from crossexam.data.values import Value, members, numbers, single, whole
+from crossexam.data.values import Value, members, single, whole
 from crossexam.errors import UserError
 
 Learned = Callable[[np.ndarray], np.ndarray]
@@ -119,6 +119,6 @@ def _b_splines(x: np.ndarray, knots: np.ndarray, derivative: int = 0) -> np.ndar
 
 
 def _check_room(x: np.ndarray, width: int) -> None:
-    limits.at_most(x.size * width, limits.CELLS, "cells (rows times coefficients)")
+    limits.check_matrix(x.size * width)
     if (distinct := len(np.unique(x))) <= width:
         raise UserError(f"It needs at least {width + 1} different values, and has {distinct}.")

@@ -65,7 +65,7 @@ def read_column(cells: pd.Series, marks: set[str]) -> Column:
 
 
 def _read_text(text: pd.Series, marks: set[str]) -> Column:
-    if marks == {"."} and (numbers := numerals.plain(text)) is not None:
+    if (numbers := numerals.quickly(text, marks)) is not None:
         return _numbers(numbers, text.index)
     text = text.str.strip()
     filled = (text.notna() & ~text.isin(BLANK)).to_numpy()
@@ -83,8 +83,8 @@ def _read_text(text: pd.Series, marks: set[str]) -> Column:
 
 def _measurements(text: pd.Series, marks: set[str]) -> Column | None:
     """Numbers or dates, from cells that are not blank. None if they are labels."""
-    if text.empty or (marks == {"."} and numerals.plain(text) is not None):
-        return Column(np.array(numerals.plain(text)))
+    if (plain := numerals.quickly(text, {"."} if text.empty else marks)) is not None:
+        return Column(plain)
     if (dates := read_dates(text)) is not None:
         return Column(dates, is_date=True)
     like = text.str.fullmatch(numerals.NUMBER_LIKE)

@@ -2,13 +2,14 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 
 from crossexam.data.bases import Learned
 from crossexam.data.functions import BASES, FACTORS, IN_FORMULAS, OPERATORS, SUMMARIES, bind
 from crossexam.data.tree import Call, Constant, Name, Node, show
-from crossexam.data.values import Factor, Value, constant, numbers
+from crossexam.data.values import Factor, Value, constant, numbers, one_value
 from crossexam.errors import UserError, listed
 
 BUILT_IN: dict[str, float | bool] = {"pi": np.pi, "T": True, "F": False}  # a column hides these
@@ -75,18 +76,19 @@ class Evaluator:
             return [self.lookup(nodes[0].name, True), *self.arguments("", nodes[1:], needed)]
         if function in SUMMARIES or function in BASES:
             needed = np.asarray(True)
-        return [self.value(node, needed) for node in nodes]
+        given = (self.value(node, needed) for node in nodes)
+        return list(map(one_value, given) if function == "c" else given)
 
     def branch(self, node: Node, needed: np.ndarray, taken: np.ndarray) -> Value:
         return self.value(node, needed & taken)
 
-    def explained(self, node: Node, operation: Callable, *given: Value):  # type: ignore[no-untyped-def]
+    def explained(self, node: Node, operation: Callable, *given: Value) -> Any:
         try:
             return operation(*given)
         except UserError as error:
             raise UserError(f"{show(node)}: {error}") from None
 
-    def refuse(self, node: Node, bad: np.ndarray) -> None:
+    def refuse(self, node: Node, bad: np.ndarray | np.bool) -> None:
         if not bad.any():
             return
         where = f" in {in_rows(self.rows[bad])}" if bad.ndim else ""

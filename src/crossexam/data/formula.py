@@ -40,6 +40,8 @@ def build_design(formula: str, spread: str | None, data: pd.DataFrame) -> Design
 def matrix_at(formula: str, data: pd.DataFrame, new: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
     """The mean's matrix and offset at new rows, with the bases and levels that `data` gave."""
     (terms,) = model_terms(formula, None, data.columns.tolist())
+    new = new.copy(deep=False)
+    new.attrs = data.attrs  # which columns are dates
     fitted, fresh = _evaluator(data), _evaluator(new)
     with about(f"Formula {excerpt(formula)}"):
         layout, _ = lay_out(terms, fitted)

@@ -13,6 +13,7 @@ DEGREE = 25  # of poly()
 SPLINE = 100  # columns of ns()
 LENGTH = 20_000  # characters in a formula or expression
 DEPTH = 50  # brackets, calls and operators inside one another
+SIZE = 1e100  # of a column's largest number, whose square a fit must hold; and its inverse
 
 
 def at_most(count: float, limit: int, what: str) -> None:
@@ -24,3 +25,12 @@ def check_table(rows: float, columns: int) -> None:
     at_most(rows, ROWS, "rows")
     at_most(columns, COLUMNS, "columns")
     at_most(rows * columns, CELLS, "cells (rows times columns)")
+
+
+def check_matrix(cells: int) -> None:
+    at_most(cells, CELLS, "cells (rows times coefficients)")
+
+
+def check_size(name: str, largest: float) -> None:
+    if largest and not 1 / SIZE <= largest <= SIZE:
+        raise UserError(f"'{name}' reaches {largest:.3g}, too extreme to compute with. Rescale it.")

@@ -131,7 +131,7 @@ def _helpers(known: dict[str, str], trees: Iterable[Node]) -> list[str]:
 def _identifiers(names: list[str]) -> dict[str, str]:
     """A Python variable for each name, none of which hides anything that the listing uses."""
     taken = {"np", "pd", "rng", "int", "len", "range", *PYTHON_HELPERS, *keyword.kwlist}
-    variables = {}
+    variables: dict[str, str] = {}
     for name in sorted(names, key=lambda name: not name.isidentifier()):
         letters = (
             c if f"_{c}".isidentifier() else "_" for c in unicodedata.normalize("NFKC", name)

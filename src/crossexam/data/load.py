@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 import pandas as pd
+import pyarrow as pa
 
 from crossexam.config.scenario import DataSpec
 from crossexam.data import files, limits, numerals
@@ -20,8 +21,8 @@ from crossexam.errors import UserError, did_you_mean, listed
 
 WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 TYPED = {".parquet": files.read_parquet, ".pq": files.read_parquet, ".rds": files.read_rds}
-OTHERS = (".rdata", ".rda", ".sav", ".dta", ".sas7bdat", ".json", ".numbers", ".pdf", ".docx")
-OTHERS += (".zip", ".gz", ".bz2", ".xz", ".feather", ".pkl", ".pickle", ".html", ".xml")
+OTHERS = [".rdata", ".rda", ".sav", ".dta", ".sas7bdat", ".json", ".numbers", ".pdf", ".docx"]
+OTHERS += [".zip", ".gz", ".bz2", ".xz", ".feather", ".pkl", ".pickle", ".html", ".xml"]
 
 
 def load_table(spec: DataSpec, parameters: dict[str, float], seed: int) -> pd.DataFrame:
@@ -34,6 +35,8 @@ def load_table(spec: DataSpec, parameters: dict[str, float], seed: int) -> pd.Da
             return _read_file(Path(spec.file), spec)
         except (OSError, UnicodeError) as error:
             raise UserError(f"It cannot be read: {getattr(error, 'strerror', error)}.") from None
+        finally:
+            pa.default_memory_pool().release_unused()  # the file's text, several times the table
 
 
 def tidy_table(frame: pd.DataFrame) -> pd.DataFrame:
@@ -51,9 +54,6 @@ def _typed_in(values: dict[str, list[Any]]) -> pd.DataFrame:
     if len({len(cells) for cells in values.values()}) > 1:
         lengths = listed((f"'{name}' has {len(cells)}" for name, cells in values.items()), 20)
         raise UserError(f"Every column needs the same number of values, but {lengths}.")
-    for name, cells in values.items():
-        if any(isinstance(cell, list | dict) for cell in cells):
-            raise UserError(f"Column '{name}' must be one flat list, such as [4, 3, 8].")
     return pd.DataFrame({name: pd.Series(cells, dtype=object) for name, cells in values.items()})
 
 

@@ -9,13 +9,13 @@ import numpy as np
 
 from crossexam.data import limits
 from crossexam.data.evaluate import Evaluator, in_rows
-from crossexam.data.outcome import title
 from crossexam.data.terms import Terms, blocks
-from crossexam.data.tree import Name, Node, show
+from crossexam.data.tree import Name, Node, show, title
 from crossexam.data.values import Factor, categories
 from crossexam.errors import UserError, listed
 
 Values = dict[int, np.ndarray | Factor]  # by position among the formula's variables
+Labels = dict[int, tuple[str, ...]]
 Recipe = tuple[tuple[int, int], ...]  # a product of (variable, which of its levels or columns)
 
 
@@ -24,40 +24,51 @@ class Layout:
     names: tuple[str, ...]
     terms: tuple[str, ...]
     recipes: list[Recipe]
-    levels: dict[int, tuple[str, ...]]  # of each factor
+    levels: Labels  # of each factor
     titles: dict[int, str]
 
 
 def lay_out(terms: Terms, evaluator: Evaluator) -> tuple[Layout, Values]:
-    n, intercept = len(evaluator.rows), terms.formula.intercept
+    values, levels, suffixes = _variables(terms, evaluator)
+    titles = {i: _title(terms.variables[i]) for i in values}
+    intercept = terms.formula.intercept
+    coded = zip(terms.terms, blocks(terms.terms, intercept, frozenset(levels)), strict=True)
+    grids = [
+        (":".join(titles[i] for i in term), {i: range(cut, len(suffixes[i])) for i, cut in block})
+        for term, parts in coded
+        for block in parts
+    ]
+    widths = [(term, prod(map(len, grid.values()))) for term, grid in grids]
+    _check_size(len(evaluator.rows), intercept, widths)
+    columns: list[tuple[str, Recipe]] = [("Intercept", ())] * intercept
+    for term, grid in grids:  # the first variable changes fastest, as in R
+        choices = [[(i, k) for k in grid[i]] for i in reversed(grid)]
+        columns += [(term, recipe[::-1]) for recipe in product(*choices)]
+    recipes = [recipe for _, recipe in columns]
+    names = _names(recipes, titles, suffixes)
+    return Layout(names, tuple(term for term, _ in columns), recipes, levels, titles), values
+
+
+def _variables(terms: Terms, evaluator: Evaluator) -> tuple[Values, Labels, Labels]:
+    """Each variable's value, each factor's levels, and what ends the name of each column."""
     values: Values = {}
-    levels: dict[int, tuple[str, ...]] = {}
-    suffixes: dict[int, tuple[str, ...]] = {}
+    levels: Labels = {}
+    suffixes: Labels = {}
+    cells = 0
     for i in terms.used():
         values[i] = value = evaluator.column(terms.variables[i])
         if isinstance(value, Factor) or value.dtype == bool:
             suffixes[i] = levels[i] = _levels(terms.variables[i], categories(value))
         else:
-            suffixes[i] = tuple(map(str, range(1, value.shape[1] + 1))) if value.ndim > 1 else ("",)
-            suffixes[i] = suffixes[i] if len(suffixes[i]) > 1 else ("",)
-        width = sum(len(labels) - (j in levels) for j, labels in suffixes.items())
-        limits.at_most(n * width, limits.CELLS, "cells (rows times coefficients)")
-    titles = {i: title(terms.variables[i]) for i in values}
-    grids = [
-        (":".join(titles[i] for i in term), [(i, range(cut, len(suffixes[i]))) for i, cut in block])
-        for term, parts in zip(
-            terms.terms, blocks(terms.terms, intercept, frozenset(levels)), strict=True
-        )
-        for block in parts
-    ]
-    _check_size(n, intercept, [(term, prod(len(ks) for _, ks in grid)) for term, grid in grids])
-    columns: list[tuple[str, Recipe]] = [("Intercept", ())] * intercept
-    for term, grid in grids:  # the first variable changes fastest, as in R
-        choices = [[(i, k) for k in ks] for i, ks in reversed(grid)]
-        columns += [(term, recipe[::-1]) for recipe in product(*choices)]
-    recipes = [recipe for _, recipe in columns]
-    names = _names(recipes, titles, suffixes)
-    return Layout(names, tuple(term for term, _ in columns), recipes, levels, titles), values
+            width = prod(value.shape[1:])
+            suffixes[i] = tuple(map(str, range(1, width + 1))) if width > 1 else ("",)
+            cells += value.size
+            limits.check_matrix(cells)
+    return values, levels, suffixes
+
+
+def _title(node: Node) -> str:
+    return "`Intercept`" if node == Name("Intercept") else title(node)
 
 
 def fill(layout: Layout, values: Values, rows: np.ndarray) -> np.ndarray:
@@ -67,14 +78,12 @@ def fill(layout: Layout, values: Values, rows: np.ndarray) -> np.ndarray:
         if (unseen := codes[i] < 0).any():
             where = in_rows(rows[unseen])
             raise UserError(f"'{layout.titles[i]}' has a level in {where} that was not fitted.")
-    columns = {i: np.reshape(x, (len(rows), -1)) for i, x in values.items() if i not in codes}  # type: ignore[arg-type]
+    columns = {i: x.reshape(len(rows), -1) for i, x in values.items() if isinstance(x, np.ndarray)}
     matrix = np.ones((len(rows), len(layout.recipes)), order="F")
-    with np.errstate(all="ignore"):
-        for name, recipe, target in zip(layout.names, layout.recipes, matrix.T, strict=True):
+    with np.errstate(all="ignore"):  # rank.check_rank refuses numbers that are too large
+        for recipe, target in zip(layout.recipes, matrix.T, strict=True):
             for i, k in recipe:
                 target *= codes[i] == k if i in codes else columns[i][:, k]
-            if len(recipe) > 1 and (bad := ~np.isfinite(target)).any():
-                raise UserError(f"'{name}' is too large to compute in {in_rows(rows[bad])}.")
     return matrix
 
 
@@ -97,17 +106,15 @@ def _check_size(n: int, intercept: bool, widths: list[tuple[str, int]]) -> None:
         raise UserError("There is nothing to estimate. For an intercept alone, write ~ 1.")
     if p > min(n, limits.COEFFICIENTS):
         widest = sorted(widths, key=lambda pair: -pair[1])
-        room = f"only {n:,} rows" if p > n else f"the limit is {limits.COEFFICIENTS:,}"
+        room = f"there are only {n:,} rows" if p > n else f"the limit is {limits.COEFFICIENTS:,}"
         raise UserError(
-            f"Too many terms: they make {p:,} coefficients, and {'there are ' * (p > n)}{room}. "
+            f"Too many terms: they make {p:,} coefficients, and {room}. "
             f"Remove some of {listed(f'{term!r} ({width:,})' for term, width in widest)}."
         )
-    limits.at_most(n * p, limits.CELLS, "cells (rows times coefficients)")
+    limits.check_matrix(n * p)
 
 
-def _names(
-    recipes: list[Recipe], titles: dict[int, str], suffixes: dict[int, tuple[str, ...]]
-) -> tuple[str, ...]:
+def _names(recipes: list[Recipe], titles: dict[int, str], suffixes: Labels) -> tuple[str, ...]:
     def name(recipe: Recipe, pattern: str) -> str:
         parts = [(titles[i], suffixes[i][k]) for i, k in recipe]
         return ":".join(pattern.format(*part) if part[1] else part[0] for part in parts)

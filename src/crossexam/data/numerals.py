@@ -17,13 +17,20 @@ NUMBER = f"(?:{POINT}|{COMMA}|{SPACED})"
 NUMBER_LIKE = rf"[-+−(<>~ ]*{MONEY}? ?[.,]?\d.{{0,24}}"
 
 
-def plain(text: pd.Series) -> np.ndarray | None:
+def _plain(text: pd.Series) -> np.ndarray | None:
     """The numbers, if every cell is written as a program would write it."""
     try:
         pa.array(text.iloc[:100]).cast(pa.float64())  # so that a column of words fails at once
         return np.array(pa.array(text).cast(pa.float64()))
     except pa.ArrowInvalid:
         return None
+
+
+def quickly(text: pd.Series, marks: set[str]) -> np.ndarray | None:
+    """The numbers, if the table has one decimal mark and no cell needs a closer look."""
+    if marks == {","} and not text.str.contains(".", regex=False).any():
+        return _plain(text.str.replace(",", "."))
+    return _plain(text) if marks == {"."} else None
 
 
 def tidied(text: pd.Series) -> pd.Series:
@@ -61,4 +68,4 @@ def read_numbers(text: pd.Series, usual: set[str]) -> pd.Series:
         text.str.replace(".", "").str.replace(",", ".").where(comma & (clear | (marks == {","})))
     )
     standard = text.str.replace(",", "").where(point & (clear | (marks == {"."})), standard)
-    return pd.Series(plain(standard), text.index, float)
+    return pd.Series(_plain(standard), text.index, float)

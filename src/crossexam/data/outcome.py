@@ -4,8 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from crossexam.data import limits
 from crossexam.data.evaluate import Evaluator, in_rows
-from crossexam.data.tree import Call, Name, Node, show
+from crossexam.data.tree import Call, Node, show, title
 from crossexam.data.values import Factor, categories, numbers
 from crossexam.errors import UserError, listed
 
@@ -18,11 +19,6 @@ class Outcome(NamedTuple):
     y: np.ndarray
     trials: np.ndarray | None
     success: str | None
-
-
-def title(node: Node) -> str:
-    """A column goes by its own name, without backticks."""
-    return node.name if isinstance(node, Name) else show(node)
 
 
 def read_outcome(node: Node, evaluator: Evaluator) -> Outcome:
@@ -53,6 +49,7 @@ def _transformed(node: Node, transform: str, inner: Node, evaluator: Evaluator) 
 def _varying(name: str, y: np.ndarray) -> np.ndarray:
     if y.min() == y.max():
         raise UserError(f"The outcome '{name}' is constant: {y[0]:g} in every row used.")
+    limits.check_size(name, max(y.max(), -y.min()))
     return y
 
 

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from crossexam.data import limits
 from crossexam.data.design import Matrix
 from crossexam.errors import UserError, listed
 
@@ -11,7 +12,10 @@ ROUNDING = 2 * np.finfo(float).eps
 
 
 def check_rank(matrix: Matrix) -> None:
-    triangle, variation = _triangle(matrix.values)
+    largest = np.maximum(matrix.values.max(axis=0), -matrix.values.min(axis=0))
+    for name, number in zip(matrix.names, largest.tolist(), strict=True):
+        limits.check_size(name, number)
+    triangle, variation = _triangle(matrix.values, largest)
     size = np.linalg.norm(triangle, axis=0)
     left = abs(np.diagonal(triangle))
     # Rounding error is relative to a column's size, and passes to columns made from it.
@@ -20,17 +24,16 @@ def check_rank(matrix: Matrix) -> None:
         noise = ROUNDING * (size[j] + abs(weights) @ size[:j])
         if left[j] <= max(TOLERANCE * variation[j], noise):
             sources = np.flatnonzero(abs(weights) * variation[:j] > 1e-6 * variation[j])
-            raise UserError(_cause(matrix, j, sources, variation[j] <= noise))
+            raise UserError(_cause(matrix, int(j), sources, variation[j] <= noise))
 
 
-def _triangle(x: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """R of x = QR, and each column's length about its mean, with columns scaled to at most 1.
+def _triangle(x: np.ndarray, largest: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """R of x = QR, and each column's length about its mean, with columns scaled to a like size.
 
     It works on a block of centred rows at a time, so it needs little memory, and a column
     near 1e9 keeps its digits.
     """
     n, p = x.shape
-    largest = np.maximum(x.max(axis=0), -x.min(axis=0))
     unit = np.ldexp(1.0, np.frexp(largest)[1] - 1)  # a power of two, so dividing is exact
     middle = np.median(x[:: max(n // 100, 1)] / unit, axis=0)
     triangle = np.zeros((p + 1, p + 1))
@@ -39,10 +42,14 @@ def _triangle(x: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         rows = x[start : start + step]
         block = np.empty((p + 1 + len(rows), p + 1), order="F")
         block[: p + 1], block[p + 1 :, 0], block[p + 1 :, 1:] = triangle, 1, rows / unit - middle
-        triangle = np.linalg.qr(block, mode="r")
+        triangle = _r(block)
     variation = np.linalg.norm(triangle[1:, 1:], axis=0)
     triangle[0, 1:] += triangle[0, 0] * middle
-    return np.linalg.qr(triangle[:, 1:], mode="r"), variation
+    return _r(triangle[:, 1:]), variation
+
+
+def _r(x: np.ndarray) -> np.ndarray:
+    return np.asarray(np.linalg.qr(x, mode="r"))
 
 
 def _cause(matrix: Matrix, j: int, sources: np.ndarray, constant: bool) -> str:

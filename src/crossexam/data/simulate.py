@@ -26,15 +26,18 @@ class _Sampler(Evaluator):
     def call(self, node: Call, needed: np.ndarray) -> Value:
         n = len(self.rows)
         if node.function == "choice":
-            u = self.rng.random(n)
-            return self.explained(node, choose, u, *self.arguments("", bind(node, CHOICE), needed))
+            luck = self.rng.random(n)
+            return self.explained(
+                node, choose, luck, *self.arguments("", bind(node, CHOICE), needed)
+            )
         if node.function not in DISTRIBUTIONS:
             return super().call(node, needed)
         law = DISTRIBUTIONS[node.function]
         quantile = law.quantile if isinstance(self.rng, RStream) else None
         u = self.rng.random(n) if quantile else None  # R draws these before the arguments
         nodes = bind(node, law.parameters)
-        given = [self.explained(node, numbers, x) for x in self.arguments("", nodes, needed)]
+        values = self.arguments("", nodes, needed)
+        given = [self.explained(node, numbers, x) + 0.0 for x in values]  # numpy refuses -0.0
         bad = ~np.all(np.broadcast_arrays(law.allowed(*given), *map(np.isfinite, given)), axis=0)
         if np.any(bad & needed):
             where = f" (see {in_rows(self.rows[bad & needed])})" if bad.ndim else ""

@@ -18,7 +18,7 @@ from crossexam.data.tree import NAME, Call, Constant, Name, Node, names_in, show
 from crossexam.data.values import constant, single
 from crossexam.errors import UserError, did_you_mean
 
-TERM_OPERATORS = ("+", "-", "*", ":", "/", "^", "(", "%in%")
+TERM_OPERATORS = ("+", "-", "*", ":", "/", "^", "(")
 FORMULA_CALLS = {name: entry.parameters for name, entry in IN_FORMULAS.items()}
 PLAIN_CALLS = {name: entry.parameters for name, entry in FUNCTIONS.items()}
 SIMULATION_CALLS = {
@@ -83,6 +83,8 @@ def variables_of(node: Node) -> Iterator[Node]:
             yield from variables_of(base)
         case Call("^") | Constant():
             raise UserError(f"{show(node)} is not a term. Put arithmetic in I(), as in I(x / 10).")
+        case Call("%in%"):  # R reads it as nesting here, which is seldom what was meant
+            raise UserError(f"For a test, write I({show(node)}). To nest b in a, write a/b.")
         case Call("|" | "||"):
             raise UserError(
                 f"({show(node)}) is a random effect, which is not fitted here. Fit that model "
@@ -144,7 +146,7 @@ def _check_calls(tree: Node, allowed: Mapping[str, str]) -> None:
             raise UserError(f"{name}() must {place}, in a formula.")
         elif not re.fullmatch(NAME, name):
             raise UserError(f"The operator {name} cannot be used in {show(tree)}.")
-        elif (ours := R_NAMES.get(name)) in allowed:
+        elif (ours := R_NAMES.get(name, "")) in allowed:
             raise UserError(f"{name}() is not allowed. Write {ours}({allowed[ours]}).")
         else:
             raise UserError(f"{name}() is not an allowed function. {did_you_mean(name, allowed)}")
@@ -152,8 +154,6 @@ def _check_calls(tree: Node, allowed: Mapping[str, str]) -> None:
 
 def check_simulation(simulation: Simulation, parameters: Mapping[str, float]) -> None:
     row_count(simulation, parameters)
-    if not simulation.columns:
-        raise UserError("columns: Give at least one column to simulate.")
     seed_of(simulation, 0)
     known = [*parameters, "n", "row", *BUILT_IN]
     for name, recipe in simulation.columns.items():

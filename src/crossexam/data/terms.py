@@ -52,7 +52,7 @@ def _expand(text: str, one_sided: bool, dot: tuple[str, ...]) -> Terms:
         if Name(".") in found and not dot:
             raise UserError("The dot stands for the other columns, and there are none.")
         if found == list(formula.parts):  # a plain sum: spare it the time to import formulaic
-            terms = [(i,) for i in range(len(variables))]
+            terms: list[Term] = [(i,) for i in range(len(variables))]
         else:
             terms = _multiply_out(Call("+", formula.parts), position, dot)
         limits.at_most(len(terms), limits.COEFFICIENTS, "terms")
@@ -91,7 +91,7 @@ def _multiply_out(tree: Node, position: dict[Node, int], dot: tuple[str, ...]) -
     try:
         terms = Algebra(f"0 + {spell(tree)[0]}")
     except (FormulaicError, TypeError):
-        raise UserError("A minus sign needs terms before it to remove from.") from None
+        raise UserError("A minus sign leaves nothing there, or has no terms before it.") from None
     return [tuple(sorted(int(factor.expr[1:]) for factor in term.factors)) for term in terms]
 
 

@@ -73,6 +73,11 @@ def show(node: Node) -> str:
     return typeset(node, [show(argument) for argument in node.arguments])
 
 
+def title(node: Node) -> str:
+    """A column goes by its own name, without backticks."""
+    return node.name if isinstance(node, Name) else show(node)
+
+
 def typeset(call: Call, parts: list[str]) -> str:
     """A call's text, given the text of each argument."""
     function = call.function

@@ -100,8 +100,12 @@ def whole(value: Value, what: str, most: int) -> int:
     return int(number)
 
 
+def one_value(value: Value) -> Value:
+    if isinstance(value, tuple) or np.ndim(value.codes if isinstance(value, Factor) else value):
+        raise UserError('A single value such as 3 or "a" is needed, not a column or a list.')
+    return value
+
+
 def label(value: Value) -> str:
-    factor = categories(value)
-    if np.ndim(factor.codes):
-        raise UserError('A single value such as 3 or "a" is needed here, not a column.')
+    factor = categories(one_value(value))
     return factor.levels[int(factor.codes)]
