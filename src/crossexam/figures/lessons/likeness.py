@@ -1,0 +1,111 @@
+"""How alike observed and simulated outcomes are, and what a model's residuals still hold."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from crossexam.check.probe import ratio
+from crossexam.figures import style
+from crossexam.figures.canvas import canvas
+from crossexam.figures.histograms import bin_edges
+from crossexam.figures.lessons.common import first_model, predictors_used, replicates_of
+from crossexam.figures.lessons.recipe import padded
+from crossexam.figures.names import Names
+from crossexam.figures.registry import Plot, kind
+from crossexam.figures.shared import bin_means, draw_points, outcome_label, shorten, some_rows
+from crossexam.results import Results
+
+MOST_LEVELS = 6
+
+
+@kind
+def outcomes(results: Results, names: Names) -> Iterator[Plot]:
+    """Histograms of the observed outcome and of the first replicate, on the same axes."""
+    _, model = first_model(results)
+    y, replicates = model.fit.design.y, replicates_of(model, 4000)
+    both = {"Observed": y, "Simulated": replicates[0]}
+    edges = bin_edges(np.concatenate(list(both.values())), y.max())
+    edges = np.append(edges[:-1:2], edges[-1]) if not model.fit.discrete else edges
+    counts = {title: np.histogram(values, edges)[0] for title, values in both.items()}
+    usual = np.quantile(skewness(replicates), [0.025, 0.975]).tolist()
+    for title, values in both.items():
+        axes = canvas(outcome_label(model, names), "Rows", half=True, height=2.1)
+        look = {"facecolor": style.GREY} if title == "Observed" else style.REPLICATE_AREA
+        axes.stairs(counts[title], edges, fill=True, **look)
+        axes.set(title=title, ylim=(0, 1.05 * np.max(list(counts.values()))))
+        facts = {"mean": values.mean(), "sd": values.std(ddof=1), "skewness": skewness(values)}
+        yield Plot(title.lower(), axes, {k: float(v) for k, v in facts.items()} | {"usual": usual})
+
+
+@kind
+def agreement(results: Results, names: Names) -> Iterator[Plot]:
+    """Observed against simulated, row by row: for one replicate, and as R² for all of them."""
+    _, model = first_model(results)
+    y, replicates, rows = (
+        model.fit.design.y,
+        replicates_of(model, 4000),
+        some_rows(len(results.data)),
+    )
+    real = r_squared(y, replicates)
+    # If the model were right, the data would be just one more replicate.
+    ideal = r_squared(replicates[1:], replicates[:-1])
+
+    label = outcome_label(model, names)
+    axes = canvas(f"{label}, simulated", f"{label}, observed", height=3.1)
+    ends = padded(np.append(y[rows], replicates[0, rows]))
+    axes.plot(ends, ends, **style.GUIDE | {"linewidth": 1.5}, label="y = x")
+    draw_points(axes, replicates[0, rows], y[rows])
+    above = float(np.mean(y > replicates[0]))
+    yield Plot("one", axes, {"r_squared": float(real[0]), "above": above, "shown": len(rows)})
+
+    axes = canvas("R²", "Replicates", height=2.3)
+    edges = np.histogram_bin_edges(np.append(real, ideal), 40)
+    area, outline = (np.histogram(each, edges)[0] for each in (real, ideal))
+    axes.stairs(area, edges, fill=True, label="Data on a replicate", **style.REPLICATE_AREA)
+    axes.stairs(outline, edges, color=style.ALERT, linewidth=1.6, label="If the model were right")
+    axes.set_xlim(min(edges[0], 0.95) - 0.02, 1)
+    facts = {"count": len(real), "fit": float(r_squared(y, model.fit.fitted))}
+    yield Plot("all", axes, facts | {"real": middle(real), "ideal": middle(ideal)})
+
+
+@kind
+def leftovers(results: Results, names: Names) -> Iterator[Plot]:
+    """The first model's residuals against up to two columns that only its rivals use."""
+    _, model = first_model(results)
+    misses, rows = model.fit.design.y - model.fit.fitted, some_rows(len(results.data))
+    unused = [name for name in predictors_used(results) if name not in model.fit.design.predictors]
+    for name in unused[:2]:
+        values, means = results.data[name], {}
+        axes = canvas(names.label(name), "Observed less fitted", half=True, height=2.4)
+        axes.axhline(0, **style.GUIDE)
+        if values.dtype.kind == "f":
+            draw_points(axes, values.to_numpy()[rows], misses[rows])
+        else:
+            levels, codes = np.unique(values.to_numpy(str), return_inverse=True)
+            if len(levels) > MOST_LEVELS:
+                continue
+            means = dict(zip(levels.tolist(), bin_means(codes, misses).tolist(), strict=True))
+            jitter = np.random.default_rng(0).uniform(-0.25, 0.25, len(rows))
+            draw_points(axes, codes[rows] + jitter, misses[rows])
+            at = np.arange(len(levels))
+            bar = {"color": style.ALERT, "linewidth": 3, "zorder": 6, "label": "Group mean"}
+            axes.hlines(list(means.values()), at - 0.4, at + 0.4, **bar)
+            axes.set_xticks(at, [shorten(level, 30 // len(levels)) for level in means])
+        yield Plot(name, axes, {"means": means, "shown": len(rows)})
+
+
+def standardised(values: np.ndarray) -> np.ndarray:
+    return ratio(values - values.mean(-1, keepdims=True), values.std(-1, keepdims=True))
+
+
+def r_squared(a: np.ndarray, b: np.ndarray) -> np.ndarray:
+    return (standardised(a) * standardised(b)).mean(axis=-1) ** 2
+
+
+def skewness(values: np.ndarray) -> np.ndarray:
+    return (standardised(values) ** 3).mean(axis=-1)
+
+
+def middle(values: np.ndarray) -> dict[str, float]:
+    lower, upper = np.quantile(values, [0.025, 0.975])
+    return {"mean": float(values.mean()), "lower": float(lower), "upper": float(upper)}

@@ -1,0 +1,88 @@
+"""The pieces from which templates/lessons/{r,python}.j2 build code for a student to run."""
+
+import json
+import keyword
+from typing import Any
+
+from crossexam.data.parser import parse
+from crossexam.data.tree import Call, Constant, Name, Node, quoted, show, typeset, walk
+from crossexam.pages.cases import Case
+from crossexam.pages.helpers import helper
+from crossexam.pages.text import to_plain
+
+WIDTH = 78  # fits a printed page
+PATSY = {"I": "I", "factor": "C", "scale": "standardize", "poly": "poly", "ns": "ns"}
+PATSY |= {name: f"np.{name}" for name in ("log", "log1p", "sqrt", "exp", "sin", "cos", "abs")}
+OPERATORS = ("~", "+", "-", "*", "/", ":", "(")
+
+
+@helper
+def simulation_code(case: Case, language: str) -> str | None:
+    """None unless this language's random numbers are the ones that made the page's data."""
+    from crossexam.data.listing import python_listing, r_listing
+
+    scenario, simulation = case.scenario, case.scenario.data.simulate
+    if not simulation or (simulation.stream == "r") != (language == "r"):
+        return None
+    write = r_listing if language == "r" else python_listing
+    return write(simulation, scenario.parameters, scenario.seed)
+
+
+@helper
+def typed_column(name: str, values: list[Any], language: str) -> str:
+    """One column of a data frame as source. A pattern that repeats is typed once."""
+    n = len(values)
+    period = next((k for k in range(1, n // 2 + 1) if values[k:] == values[:-k]), n)
+    cells = [literal(cell) if isinstance(cell, str) else f"{cell:.7g}" for cell in values[:period]]
+    if language == "r":
+        head, once, often, indent = f"{quoted(name)} = ", "c({})", "rep_len(c({}), {})", "  "
+    else:
+        head, once, often, indent = f"{literal(name)}: ", "[{}]", "np.resize([{}], {})", "    "
+    per_line = max(1, (WIDTH - 2 * len(indent)) // (max(map(len, cells)) + 2))
+    lines = [", ".join(cells[start : start + per_line]) for start in range(0, period, per_line)]
+    body = lines[0] if len(lines) == 1 else ",".join(f"\n{indent * 2}{line}" for line in lines)
+    return indent + head + (once if period == n else often).format(body, n)
+
+
+@helper
+def literal(text: str) -> str:
+    """Text in quotes that R and Python read alike."""
+    return json.dumps(to_plain(text), ensure_ascii=False)
+
+
+@helper
+def r_formula(formula: str) -> str:
+    return show(parse(formula))
+
+
+@helper
+def functions_in(formula: str) -> list[str]:
+    return [node.function for node in walk(parse(formula)) if isinstance(node, Call)]
+
+
+helper(quoted)
+
+
+@helper
+def python_formula(formula: str) -> str | None:
+    """The same model as statsmodels spells it, or None if it has no short spelling."""
+    try:
+        return _patsy(parse(formula))
+    except KeyError:
+        return None
+
+
+def _patsy(node: Node) -> str:
+    match node:
+        case Constant(float()):
+            return show(node)
+        case Name(name) if name != ".":
+            return name if name.isidentifier() and not keyword.iskeyword(name) else f"Q({name!r})"
+        case Call("^", (base, power)):
+            return f"{_patsy(base)}**{_patsy(power)}"
+        case Call(function, arguments, keywords) if set(keywords) <= {"", "degree", "df"}:
+            if function not in OPERATORS and len(arguments) != 1 + (function in ("poly", "ns")):
+                raise KeyError(function)
+            call = Call(function if function in OPERATORS else PATSY[function], (), keywords)
+            return typeset(call, [_patsy(argument) for argument in arguments])
+    raise KeyError(node)
