@@ -3,6 +3,7 @@
 from dataclasses import asdict
 from typing import Any
 
+from jinja2 import FileSystemBytecodeCache
 from pydantic import TypeAdapter
 
 from crossexam import store
@@ -28,7 +29,9 @@ def main(settings: str, text: str) -> list[str]:
                 files[case.name] = downloads.to_csv(case.scenario, rows)
 
     made = {"versions": provenance.versions(), "records": list(records.values())}
-    written, notices = write(sheet, cases, files, made=made, **given["values"])
+    # Compiling the templates is most of this step, so Jinja keeps them, as Python does its .pyc.
+    compiled = FileSystemBytecodeCache(pattern=f"crossexam-{given['code']}-%s")
+    written, notices = write(sheet, cases, files, given["values"] | {"made": made}, compiled)
     store.save_json(text, {format: asdict(each) for format, each in written.items()})
     if not notices or (sheet.instructor and not sheet.draft):  # the students' copy says the same
         return []

@@ -22,6 +22,10 @@
   show heading: set block(above: 1.6em, below: 0.8em, sticky: true)
   show heading.where(level: 1): set text(size: 15pt, fill: colour)
   show heading.where(level: 2): set text(size: 12pt)
+  show quote.where(block: true): it => block(
+    stroke: (left: 2pt + rule), inset: (left: 11pt, y: 3pt), above: 1.2em, below: 1.2em, it.body,
+  )
+  show math.equation.where(block: false): box  // a short formula reads badly across two lines
   show link: set text(fill: colour)
   show raw.where(block: true): set block(fill: rgb("#f5f7f9"), width: 100%, inset: 8pt, radius: 3pt)
   show raw.where(block: true): set text(size: 8pt)
@@ -40,7 +44,7 @@
   body
 }
 
-#let panels(..images) = align(center, images.pos().map(box).join(h(6pt, weak: true)))
+#let panels(..images) = align(center, images.pos().chunks(2).map(row => grid(columns: row.len(), gutter: 6pt, ..row)).join())
 
 // Kept on one page, unless it would fill most of one.
 #let whole(body, ..style) = layout(room => {
@@ -61,7 +65,7 @@
 // `ems` is the least width that the table needs. Its type shrinks if the page has less.
 #let fitted(ems, body) = layout(room => {
   let size = calc.min(text.size, 10pt, room.width / ems)
-  text(size: size, number-width: "tabular", hyphenate: false, body)
+  text(size: size, number-width: "tabular", hyphenate: false, top-edge: 0.66em, body)
 })
 
 #let panel-box(kind: "note", title: none, body) = context {

@@ -21,7 +21,8 @@ local PAGE, PADDING, BREAK = 44, 1.1, "\u{200B}"
 
 local function ems(text)
   local _, wide = text:gsub("[%umw%%@\xE3-\xEF]", "")
-  return 0.53 * utf8.len(text) + 0.4 * wide + PADDING
+  local _, narrow = text:gsub("[ijlft .,]", "")
+  return 0.53 * utf8.len(text) + 0.35 * wide - 0.2 * narrow + PADDING
 end
 
 local function breaking(longest)

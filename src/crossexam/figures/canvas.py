@@ -27,8 +27,8 @@ def canvas(xlabel: str = "", ylabel: str = "", *, half: bool = False, height: fl
     A title set on the axes, and a legend of the artists given a `label`, go above the plot.
     """
     axes = Figure(figsize=(HALF if half else WIDE, height)).add_subplot()
-    axes.xaxis.set_major_locator(MaxNLocator(4 if half else 6, steps=[1, 2, 5, 10]))
-    axes.yaxis.set_major_locator(MaxNLocator(4, steps=[1, 2, 5, 10]))
+    axes.xaxis.set_major_locator(MaxNLocator(5 if half else 7, steps=[1, 2, 5, 10]))
+    axes.yaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10], min_n_ticks=3))
     axes.set(xlabel=xlabel, ylabel=ylabel)
     return axes
 

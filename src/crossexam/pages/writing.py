@@ -2,6 +2,8 @@
 
 from typing import Any
 
+from jinja2 import BytecodeCache
+
 from crossexam.pages import sources
 from crossexam.pages.cases import Case
 from crossexam.pages.environment import environment, naming_mistakes
@@ -14,11 +16,16 @@ LAYOUT, PARTS = "theme/layout.qmd.j2", "theme/parts.qmd.j2"
 
 
 def write(
-    sheet: Sheet, cases: dict[str, Case | None], csv: dict[str, str], **values: Any
+    sheet: Sheet,
+    cases: dict[str, Case | None],
+    csv: dict[str, str],
+    values: dict[str, Any],
+    compiled: BytecodeCache | None = None,
 ) -> tuple[dict[str, Written], list[str]]:
     """The sources by format, and the notices. `csv` holds the data that readers may have."""
     page = PageState(sheet, csv)
     sandbox = environment(page=page, notice=page.notice, **values, **cases)
+    sandbox.bytecode_cache = compiled
     written = {}
     with naming_mistakes():
         check_overrides(sandbox, sheet.template + sources.SUFFIX)
