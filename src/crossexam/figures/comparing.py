@@ -10,7 +10,16 @@ from crossexam.figures import style
 from crossexam.figures.canvas import canvas
 from crossexam.figures.names import Names
 from crossexam.figures.registry import Plot, kind
-from crossexam.figures.shared import MOST_POINTS, broken, draw_points, shorten, some_rows
+from crossexam.figures.shared import (
+    MOST_POINTS,
+    Which,
+    broken,
+    chosen,
+    draw_points,
+    panel,
+    shorten,
+    some_rows,
+)
 from crossexam.results import Results
 
 STANDING = {  # (passed, checked): how a model is marked
@@ -46,20 +55,19 @@ def comparison(results: Results, names: Names) -> Iterator[Plot]:
 
 
 @kind
-def pointwise(results: Results, names: Names) -> Iterator[Plot]:
+def pointwise(results: Results, names: Names, models: Which = "all") -> Iterator[Plot]:
     """For each model but the best, each row's score less the best model's."""
     rows = results.data.index.to_numpy()
     for group in rankings(results):
         leader = results.models[group["best"]].scores.elpd
-        for name in group["models"]:
-            if group["differences"][name]["tie"]:
+        for name, model in chosen(results, models):
+            if name not in group["models"] or group["differences"][name]["tie"]:
                 continue
-            gaps = results.models[name].scores.elpd - leader
+            gaps = model.scores.elpd - leader
             largest = np.argsort(-np.abs(gaps), kind="stable")[: MOST_POINTS // 6]
             shown = np.union1d(some_rows(len(rows), MOST_POINTS - len(largest)), largest)
             marked = largest[: len(group["differences"][name]["drivers"])]
-            axes = canvas("Row", "Difference in score", half=True, height=2.3)
-            axes.set_title(names.model(name))
+            axes = panel(names, name, "Row", "Difference in score")
             axes.axhline(0, **style.GUIDE)
             draw_points(axes, rows[shown], gaps[shown])
             stems = np.column_stack([np.zeros(len(marked)), gaps[marked]])

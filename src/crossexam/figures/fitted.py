@@ -12,7 +12,15 @@ from crossexam.figures import style
 from crossexam.figures.canvas import canvas
 from crossexam.figures.names import Names
 from crossexam.figures.registry import Plot, kind
-from crossexam.figures.shared import Which, chosen, draw_points, outcome_label, some_rows
+from crossexam.figures.shared import (
+    Which,
+    chosen,
+    column_label,
+    draw_points,
+    outcome_label,
+    panel,
+    some_rows,
+)
 from crossexam.fit.fitting import Regression
 from crossexam.results import Examined, Results
 
@@ -31,9 +39,8 @@ def fit(
         curve = fitted_curve(results.data, model, along) if along else None
         label = outcome_label(model, names) + ("" if design.trials is None else " (share)")
         trials = 1 if design.trials is None else design.trials[rows]
-        axes = canvas(names.label(along) if curve and along else "Fitted value", label, half=half)
-        if half:
-            axes.set_title(names.model(name))
+        xlabel = column_label(results, names, along) if curve and along else "Fitted value"
+        axes = panel(names, name, xlabel, label) if half else canvas(xlabel, label)
         if curve:
             across = results.data[along].to_numpy()[rows]
             draw_curve(axes, *curve)

@@ -8,10 +8,13 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
 from crossexam.figures import style
+from crossexam.figures.canvas import canvas
 from crossexam.figures.names import Names
+from crossexam.replicate import LEAST_KEPT
 from crossexam.results import Examined, Results
 
 MOST_POINTS = 600
+FEW_POINTS = 100
 
 Which = str | Sequence[str]
 
@@ -38,6 +41,29 @@ def outcome_label(model: Examined, names: Names) -> str:
     return names.label(design.outcome) + (f" = {design.success}" if design.success else "")
 
 
+def column_label(results: Results, names: Names, column: str) -> str:
+    dated = column in results.data.attrs.get("dates", ())
+    return names.label(column) + (" (days since 1970)" if dated else "")
+
+
+def some_replicates(model: Examined, most: int) -> np.ndarray:
+    """On the outcome's own scale. Fewer for large data, where each one says more."""
+    count = min(most, max(LEAST_KEPT, 1_000_000 // len(model.fit.design.y)))
+    return model.fit.own_scale(model.replicates.kept[:count])
+
+
+def middle(values: np.ndarray, share: float = 0.9) -> np.ndarray:
+    """The ends of each column's central interval. This method keeps its coverage with few rows."""
+    return np.quantile(values, [(1 - share) / 2, (1 + share) / 2], axis=0, method="weibull")
+
+
+def panel(names: Names, model: str, xlabel: str, ylabel: str) -> Axes:
+    """A half-width plot, headed by its model."""
+    axes = canvas(xlabel, ylabel, half=True, height=2.3)
+    axes.set_title(names.model(model))
+    return axes
+
+
 def replicate_label(model: Examined) -> str:
     return "Plug-in replicates" if model.replicates.draws == "plugin" else "Replicates"
 
@@ -61,9 +87,18 @@ def broken(lines: np.ndarray) -> np.ndarray:
 
 
 def draw_points(axes: Axes, x: np.ndarray, y: np.ndarray, label: str | None = None) -> None:
-    """Observed points, smaller and paler the more of them there are."""
-    crowded = {"markersize": 3, "alpha": 0.55} if len(x) > 150 else {}
-    axes.plot(x, y, **style.OBSERVED_POINTS | crowded, label=label)
+    """Observed points: smaller and paler where there are many."""
+    if len(x) > FEW_POINTS:
+        draw_dots(axes, x, y, alpha=0.6)
+        x = y = np.empty(0)  # what is left is for the legend
+    axes.plot(x, y, **style.OBSERVED_POINTS, label=label)
+
+
+def draw_dots(axes: Axes, x: np.ndarray, y: np.ndarray, **look: Any) -> None:
+    """Points as one path of round stubs, which takes a fifth of the bytes of markers."""
+    ends = np.column_stack([x, x + 2e-4 * (np.ptp(x) or 1e-3)])
+    look = {"color": style.INK, "linewidth": 2.8, "solid_capstyle": "round", "snap": False} | look
+    axes.plot(broken(ends), broken(np.column_stack([y, y])), **look)
 
 
 def draw_spans(axes: Axes, x: np.ndarray, low: np.ndarray, high: np.ndarray, **look: Any) -> None:
@@ -72,9 +107,13 @@ def draw_spans(axes: Axes, x: np.ndarray, low: np.ndarray, high: np.ndarray, **l
     axes.plot(broken(np.column_stack([x, x])), broken(np.column_stack([low, high])), **look)
 
 
-def whole_ticks(axes: Axes) -> None:
-    axes.xaxis.set_major_locator(MaxNLocator(5, integer=True, steps=[1, 2, 5, 10]))
+def whole_ticks(axes: Axes, most: int = 5) -> None:
+    axes.xaxis.set_major_locator(MaxNLocator(most, integer=True, steps=[1, 2, 5, 10]))
 
 
 def shorten(text: str, most: int) -> str:
     return text if len(text) <= most else text[: most - 1] + "…"
+
+
+def outside(values: np.ndarray, low: np.ndarray, high: np.ndarray) -> int:
+    return int(((values < low) | (values > high)).sum())

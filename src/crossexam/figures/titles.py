@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from crossexam.check.quantities import QUANTITIES
 from crossexam.figures.names import Names
 
 
@@ -13,3 +14,17 @@ def check_title(names: Names, model: str, key: str, check: dict[str, Any]) -> st
     if check["by"]:
         title = f"{title} by {names.label(check['by'])}"
     return names.check(model, key, title)
+
+
+def study_check_title(names: Names, model: str, key: str) -> str:
+    """A study keeps only its checks' keys."""
+    return names.check(model, key, QUANTITIES[key].title if key in QUANTITIES else key)
+
+
+def grid_label(names: Names, parameter: str) -> str:
+    return "Rows" if names.label(parameter) == "n" else names.label(parameter)
+
+
+def setting(names: Names, point: dict[str, float]) -> str:
+    """'Rows = 40, sd = 8'."""
+    return ", ".join(f"{grid_label(names, key)} = {value:,.10g}" for key, value in point.items())

@@ -5,7 +5,7 @@ from typing import Any
 
 from crossexam.figures import titles
 from crossexam.pages.helpers import helper
-from crossexam.pages.helpers.formats import num, percent, sig
+from crossexam.pages.helpers.formats import agree, num, percent, series, sig
 
 TAILS = (0.025, 0.05, 0.95, 0.975)
 
@@ -46,6 +46,14 @@ def gap(difference: dict[str, Any]) -> str:
 def having(facts: dict[str, dict[str, Any]], field: str, value: Any) -> list[str]:
     """The names of the checks, or of the models, whose `field` has this value."""
     return [name for name, each in facts.items() if each[field] == value]
+
+
+@helper
+def far_out(check: dict[str, Any]) -> bool:
+    """Whether the histogram alone would suggest a failure."""
+    if check["one_sided"]:
+        return check["p_upper"] <= 0.05
+    return min(check["p_upper"], check["p_lower"]) <= 0.025
 
 
 @helper
@@ -90,3 +98,29 @@ def tail_area(share: float) -> str:
 
 def magnitude(size: float) -> int:
     return math.floor(math.log10(size)) if size else 0
+
+
+@helper
+def row_numbers(rows: list[int], total: int = 0, most: int = 10) -> str:
+    """'rows 3, 8 and 9', or the first few of a `total` and how many more."""
+    more = max(total, len(rows)) - len(rows[:most])
+    words = [*rows[:most], *([f"{more:,} more"] if more else [])]
+    return f"{agree(len(words), 'row')} {series(words)}"
+
+
+@helper
+def pulled(fit: dict[str, Any]) -> dict[str, Any]:
+    """Parameters whose posterior mean is half a standard error or more from the classical one."""
+    return {
+        name: row
+        for name, row in (fit["coefficients"] | fit["other_parameters"]).items()
+        if None not in (row["estimate"], row["mean"], row["sd"])
+        # Without a standard error, ask for more: a spread's posterior is lopsided anyway.
+        and abs(row["mean"] - row["estimate"]) > (row["se"] / 2 if row["se"] else row["sd"])
+    }
+
+
+@helper
+def to_precision(value: float | None, error: float | None) -> str:
+    """As many decimals as show two digits of the value's uncertainty."""
+    return num(value, max(0, 1 - magnitude(error))) if error else sig(value)

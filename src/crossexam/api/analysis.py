@@ -1,0 +1,125 @@
+"""What `crossexam.check` returns: the answer, with its tables and figures."""
+
+import base64
+import html
+import re
+from dataclasses import dataclass, field
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from crossexam.api import tables
+from crossexam.config.scenario import Scenario
+from crossexam.errors import UserError, did_you_mean
+from crossexam.pages.cases import Case
+from crossexam.pages.environment import environment
+from crossexam.pages.helpers.advice import next_models
+from crossexam.pages.terminal import answer_text
+from crossexam.pages.text import markup, to_html, to_plain
+from crossexam.results import Results
+
+KINDS = [
+    *("checks", "fit", "distribution", "ecdf", "intervals", "residuals", "groups"),
+    *("loo_pit", "lineup", "prior", "pointwise", "comparison"),
+]
+
+
+@dataclass(frozen=True)
+class Figure:
+    alt: str
+    svg: str = field(repr=False)
+    facts: dict[str, Any] = field(repr=False)  # a lineup's answer is among them
+
+    def save(self, path: str | PathLike[str]) -> None:
+        if Path(path).suffix.lower() != ".svg":
+            raise UserError(f"A figure is saved as SVG, so '{path}' must end in .svg.")
+        Path(path).write_text(self.svg, encoding="utf-8")
+
+    def _repr_html_(self) -> str:
+        source = base64.b64encode(self.svg.encode()).decode()
+        look = "background: white; margin: 4px; max-width: 100%"  # dark notebooks too
+        alt = html.escape(self.alt)
+        return f'<img src="data:image/svg+xml;base64,{source}" alt="{alt}" style="{look}">'
+
+
+class Figures(dict[str, Figure]):
+    """Figures by name. A notebook shows them all, with a word on how to read them."""
+
+    guide = ""
+
+    def _repr_html_(self) -> str:
+        images = "".join(figure._repr_html_() for figure in self.values())
+        words = self.guide if self else "This kind of figure does not apply to these models."
+        return f"<div>{images}<p>{html.escape(words)}</p></div>"
+
+
+class Analysis:
+    """Prints, and shows in a notebook, as the answer. `summary` is what summary.json holds."""
+
+    def __init__(self, scenario: Scenario, results: Results, index: pd.Index | None) -> None:
+        self.summary, self._results = results.summary, results
+        self._case = Case("analysis", scenario, results.summary)
+        rows = results.data.index
+        self._index = rows if index is None else index[rows - 1]
+
+    @property
+    def choice(self) -> str | None:
+        """The simplest model that passes and predicts comparably to the best that passes."""
+        return self.summary["comparison"]["choice"]
+
+    @property
+    def advice(self) -> dict[str, dict[str, str]]:
+        """Models worth trying next, to pass as `models=`."""
+        return {name: dict(each["settings"]) for name, each in next_models(self.summary).items()}
+
+    @property
+    def coefficients(self) -> pd.DataFrame:
+        return tables.coefficients(self.summary)
+
+    @property
+    def checks(self) -> pd.DataFrame:
+        return tables.checks(self.summary)
+
+    @property
+    def comparison(self) -> pd.DataFrame:
+        return tables.comparison(self.summary)
+
+    @property
+    def accuracy(self) -> pd.DataFrame:
+        return tables.accuracy(self.summary)
+
+    @property
+    def pointwise(self) -> pd.DataFrame:
+        """By model, and then by the data's own index."""
+        return tables.pointwise(self._results, self._index)
+
+    def figures(self, kind: str = "checks", model: str | None = None) -> Figures:
+        """One kind of figure, for one model or all. The kinds are those of the report."""
+        from crossexam.figures.registry import draw  # matplotlib is slow to import
+
+        if kind not in KINDS:
+            raise UserError(f"There is no kind of figure '{kind}'. {did_you_mean(kind, KINDS)}")
+        if model is not None and model not in (known := self.summary["models"]):
+            raise UserError(f"There is no model '{model}'. {did_you_mean(model, known)}")
+        options = {} if model is None or kind == "comparison" else {"models": [model]}
+        pictures = draw(kind, self._results, self._case.names, **options)
+        words: Any = environment().get_template("crossexam/wording/figures.j2").module
+        figures = Figures(
+            (name, Figure(to_plain(words.alt(self._case, kind, each)), each.svg, each.facts))
+            for name, each in pictures.items()
+        )
+        forms = dict.fromkeys(each.facts.get("form") for each in pictures.values())
+        figures.guide = " ".join(to_plain(words.guide(kind, form)) for form in forms)
+        return figures
+
+    def __repr__(self) -> str:
+        return answer_text(self._case, file=None, python=True)
+
+    def _repr_html_(self) -> str:
+        text = environment().get_template("crossexam/answer/notebook.j2").render(case=self._case)
+        tick = markup("`")
+        return to_html(
+            re.sub(f"{tick}(.*?){tick}", markup("<code>") + r"\1" + markup("</code>"), text)
+        )

@@ -1,0 +1,82 @@
+"""Turn the arguments of `crossexam.check` into a scenario, and run it as the workflow would."""
+
+import os
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import pandas as pd
+
+from crossexam.api.analysis import Analysis
+from crossexam.config.load import validated
+from crossexam.config.scenario import Scenario
+from crossexam.data.load import load_table, tidy_table
+from crossexam.data.syntax import about
+from crossexam.errors import UserError
+from crossexam.fit.fitting import Fit, fit_model
+from crossexam.results import examine, rows_of
+from crossexam.validate import check_scenario
+
+IN_MEMORY = {"values": {"": [0]}}  # a scenario must name a source, and this one is never read
+
+
+def analyse(
+    data: Any, formulas: Sequence[Any], family: str, named: Mapping[str, Any], settings: dict
+) -> Analysis:
+    models = gather(formulas, named, family)
+    objects = {
+        name: model.pop("fitted")
+        for name, model in models.items()
+        if not isinstance(model.get("fitted"), str | None)
+    }
+    scenario = validated(Scenario, plain(settings) | {"data": source(data), "models": models})
+    check_scenario(scenario)
+    if isinstance(data, pd.DataFrame):
+        table = tidy_table(data)
+    else:
+        table = load_table(scenario.data, scenario.parameters, scenario.seed)
+    fits: dict[str, Fit] = {}
+    for name, fitted in objects.items():
+        with about(f"Model '{name}'"):
+            rows = rows_of(scenario, table)
+            fits[name] = fit_model(scenario.models[name], rows, scenario.seed, source=fitted)
+    index = data.index if isinstance(data, pd.DataFrame) else None
+    return Analysis(scenario, examine(scenario, table, fits), index)
+
+
+def gather(formulas: Sequence[Any], named: Mapping[str, Any], family: str) -> dict[str, dict]:
+    given = {f"model_{number}": model for number, model in enumerate(formulas, start=1)}
+    if not isinstance(named, Mapping):
+        raise UserError('models: expected a dict such as {"line": "y ~ x"}.')
+    if twice := given.keys() & named.keys():
+        raise UserError(f"models: '{min(twice)}' is already the name of one of the formulas.")
+    if not given and not named:
+        raise UserError('Give at least one formula, as in check(data, "y ~ x").')
+    models = {}
+    for name, model in {**given, **named}.items():
+        if not isinstance(model, str | Mapping):
+            raise UserError(
+                f"Model '{name}' is a {type(model).__name__}. Give a formula, or a dict such as "
+                '{"formula": "y ~ x", "fitted": arviz_object}.'
+            )
+        model = {"formula": model} if isinstance(model, str) else plain(dict(model))
+        models[name] = model if model.get("fitted") is not None else {"family": family} | model
+    return models
+
+
+def source(data: Any) -> dict[str, Any]:
+    if isinstance(data, pd.DataFrame):
+        return IN_MEMORY
+    if isinstance(data, str | os.PathLike):
+        return {"file": os.path.expanduser(data)}
+    if isinstance(data, dict) and data.keys() & {"file", "values", "simulate"}:
+        return plain(data)
+    raise UserError(
+        f"data is a {type(data).__name__}. Give a pandas DataFrame or the path of a file."
+    )
+
+
+def plain(value: Any) -> Any:
+    """Paths as text, which is how a config holds them."""
+    if type(value) is dict:  # not any mapping: an ArviZ object is one
+        return {key: plain(item) for key, item in value.items()}
+    return os.fspath(value) if isinstance(value, os.PathLike) else value
