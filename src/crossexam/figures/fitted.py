@@ -14,12 +14,14 @@ from crossexam.figures.names import Names
 from crossexam.figures.registry import Plot, kind
 from crossexam.figures.shared import (
     Which,
+    binned_means,
     chosen,
     column_label,
     draw_points,
     outcome_label,
     panel,
     some_rows,
+    worth_binning,
 )
 from crossexam.fit.fitting import Regression
 from crossexam.results import Examined, Results
@@ -33,27 +35,36 @@ def fit(
 
     `x` names the column to draw along, which a model with no predictor cannot say.
     """
-    rows = some_rows(len(results.data))
     for name, model in chosen(results, models):
         along, design = x or sole_predictor(results.data, model), model.fit.design
         curve = fitted_curve(results.data, model, along) if along else None
         label = outcome_label(model, names) + ("" if design.trials is None else " (share)")
-        trials = 1 if design.trials is None else design.trials[rows]
+        trials = 1 if design.trials is None else design.trials
         xlabel = column_label(results, names, along) if curve and along else "Fitted value"
         axes = panel(names, name, xlabel, label) if half else canvas(xlabel, label)
         if curve:
-            across = results.data[along].to_numpy()[rows]
+            across = results.data[along].to_numpy()
             draw_curve(axes, *curve)
         else:
-            across = model.fit.fitted[rows] / trials
+            across = model.fit.fitted / trials
             ends = [across.min(), across.max()]
-            axes.plot(ends, ends, **style.MODEL_LINE, label="Observed = fitted")
-        draw_points(axes, across, design.y[rows] / trials, "Observed")
-        yield Plot(name, axes, {"x": along if curve else None, "shown": len(rows)})
+            axes.plot(ends, ends, **style.MODEL_LINE, label="y = x")
+        facts = draw_data(axes, across, design.y / trials, worth_binning(model))
+        yield Plot(name, axes, facts | {"x": along if curve else None})
+
+
+def draw_data(axes: Axes, x: np.ndarray, y: np.ndarray, binned: bool) -> dict[str, int]:
+    rows = np.flatnonzero(~np.isnan(x))
+    if binned:
+        draw_points(axes, *binned_means(x[rows], [y[rows]]), "Data")
+    else:
+        rows = rows[some_rows(len(rows))]
+        draw_points(axes, x[rows], y[rows], "Data")
+    return {"shown": len(rows), "binned": binned}
 
 
 def draw_curve(axes: Axes, x: np.ndarray, line: np.ndarray, band: np.ndarray) -> None:
-    axes.fill_between(x, *band, color=style.LIGHT, linewidth=0, label="95% interval")
+    axes.fill_between(x, *band, color=style.LIGHT, linewidth=0, label="95%")
     axes.plot(x, line, **style.MODEL_LINE, label="Fitted")
 
 

@@ -1,8 +1,10 @@
 """The real data, hidden among replicates (Buja and others 2009)."""
 
 from collections.abc import Iterator
+from typing import cast
 
 import numpy as np
+from matplotlib.figure import Figure
 
 from crossexam.figures import shared, style
 from crossexam.figures.canvas import canvas
@@ -23,7 +25,8 @@ def lineup(results: Results, names: Names, models: Which = "all") -> Iterator[Pl
     for name, model in chosen(results, models):
         x, panels, facts = hidden_among_replicates(model)
         left, top = np.arange(PANELS) % COLUMNS, -(np.arange(PANELS) // COLUMNS)
-        axes = canvas(height=3.9)
+        axes = canvas()
+        cast(Figure, axes.figure).set_size_inches(6.2, 4.4)  # it has no small text to keep legible
         axes.set(xticks=[], yticks=[], xlim=(0, COLUMNS), ylim=(-ROWS, 0), frame_on=False)
         across = left[:, None] + [0.03, 0.97, 0.97, 0.03, 0.03]
         down = top[:, None] - [0.17, 0.17, 0.98, 0.98, 0.17]
@@ -32,7 +35,7 @@ def lineup(results: Results, names: Names, models: Which = "all") -> Iterator[Pl
             left[:, None] + 0.08 + 0.84 * unit(x),
             top[:, None] - 0.93 + 0.71 * unit(panels),
         )
-        shared.draw_dots(axes, across.ravel(), down.ravel(), linewidth=2.2)
+        shared.draw_dots(axes, across.ravel(), down.ravel(), linewidth=2.4 if len(x) > 40 else 4)
         for place in range(PANELS):
             axes.text(left[place] + 0.03, top[place] - 0.14, str(place + 1))
         yield Plot(name, axes, facts)
@@ -46,10 +49,8 @@ def hidden_among_replicates(model: Examined) -> tuple[np.ndarray, np.ndarray, di
     sets.insert(real, y)
     flat = np.ptp(fitted) <= 1e-9 * np.abs(fitted).max()
     x = np.arange(len(y), dtype=float) if flat else fitted
-    binned = shared.yes_or_no(model) and len(y) >= 100  # single zeros and ones show nothing
-    if binned:
-        bins = shared.equal_bins(x.round(9), min(40, len(y) // 10))
-        x, *misses = (shared.bin_means(bins, each) for each in [x, *(s - fitted for s in sets)])
+    if binned := shared.worth_binning(model):
+        x, *misses = shared.binned_means(x, [each - fitted for each in sets])
     else:
         rows = shared.some_rows(len(y), POINTS)
         x, misses = x[rows], [each[rows] - fitted[rows] for each in sets]

@@ -19,7 +19,7 @@ from crossexam.results import Results
 
 QUARTILES = (0.25, 0.5, 0.75)
 MOST_COLUMNS = 12
-MOST_DOTS = 400
+MOST_DOTS = 300
 MOST_INTERVALS = 50
 
 

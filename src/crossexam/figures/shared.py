@@ -36,6 +36,11 @@ def yes_or_no(model: Examined) -> bool:
     return bool(np.isin(model.replicates.kept[:5], (0, 1)).all() and model.fit.design.y.max() == 1)
 
 
+def worth_binning(model: Examined) -> bool:
+    """Many single zeros and ones show nothing."""
+    return yes_or_no(model) and len(model.fit.design.y) >= 100
+
+
 def outcome_label(model: Examined, names: Names) -> str:
     design = model.fit.design
     return names.label(design.outcome) + (f" = {design.success}" if design.success else "")
@@ -79,6 +84,12 @@ def equal_bins(x: np.ndarray, count: int) -> np.ndarray:
 
 def bin_means(bins: np.ndarray, values: np.ndarray) -> np.ndarray:
     return np.bincount(bins, values) / np.bincount(bins)
+
+
+def binned_means(x: np.ndarray, columns: list[np.ndarray]) -> list[np.ndarray]:
+    """The mean of x, and of each column, in up to 30 slices along x."""
+    bins = equal_bins(x.round(9), min(30, len(x) // 15))
+    return [bin_means(bins, each) for each in (x, *columns)]
 
 
 def broken(lines: np.ndarray) -> np.ndarray:

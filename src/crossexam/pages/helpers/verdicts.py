@@ -68,14 +68,11 @@ def pair(first: float, *others: float) -> list[str]:
     values = [first, *others]
     if None in values or all(value == round(value) for value in values):
         return [sig(value) for value in values]
-    sizes = sorted(abs(value) for value in values)
-    # Three digits of the largest, and two of the next, so that 0.5 beside 9,000 is not lost.
-    places = max(
-        0, 2 - magnitude(sizes[-1]), min(1 - magnitude(sizes[-2]), 3 - magnitude(sizes[-1]))
-    )
-    distinct = [other for other in others if not math.isclose(other, first, rel_tol=1e-7)]
+    largest = max(map(abs, values))
+    places = max(0, 2 - magnitude(largest))
+    rivals = [other for other in others if abs(other - first) > 1e-7 * largest]
     for _ in range(4):
-        places += any(round(other, places) == round(first, places) for other in distinct)
+        places += any(round(other, places) == round(first, places) for other in rivals)
     return [num(value, places) for value in values]
 
 
