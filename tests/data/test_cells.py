@@ -96,6 +96,7 @@ def test_an_unclear_cell_is_quoted(cells, message):
         (["18-24", "25-34", "65+"], ["18-24", "25-34", "65+"]),
         (["1st", "2nd"], ["1st", "2nd"]),
         (["1B", "2B"], ["1B", "2B"]),
+        ([f"{year}Q1" for year in range(1990, 2020)],) * 2,
     ],
 )
 def test_labels_stay_labels_in_rs_order(cells, levels):

@@ -198,6 +198,12 @@ def test_row_order_changes_no_row():
         ("cbind(k - 1, k - 1) ~ 1", {}, "at least one trial, but row 3"),
         ("cbind(k, 0) ~ 1", {}, "every trial is a success"),
         ("y ~ " + "*".join(f"I(x + {i})" for i in range(40)), {}, "Too many products"),
+        (
+            "y ~ (x + z + k + Solar.R + log(x) + log(k) + exp(z) + abs(z)):"
+            + ":".join(f"I(x > {i})" for i in range(2, 9)),
+            {},
+            "Too many coefficients",
+        ),
         ("y ~ .^20", {}, "Too many products"),
     ],
 )

@@ -95,11 +95,17 @@ def test_text_files(read, way):
         ("id,2023,2024\na,1,2\nb,3,4\n", {"id": ["a", "b"], "2023": [1, 3], "2024": [2, 4]}),
         ("By,Ann\nRows,2\n\nx,y\n1,2\n3,4\n", {"x": [1, 3], "y": [2, 4]}),
         ("x,h\n1,5'3\"\n2,tall\n", {"x": [1, 2], "h": ["5'3\"", "tall"]}),
+        ("g,y\nA,1\nB,2\nTotal Recall,7\n", {"g": ["A", "B", "Total Recall"], "y": [1, 2, 7]}),
         ("g,y\nGood,1\nPoor,2\nAverage,7\n", {"g": ["Good", "Poor", "Average"], "y": [1, 2, 7]}),
     ],
 )
 def test_odd_shapes(read, content, table):
     assert read(content).to_dict("list") == table
+
+
+@pytest.mark.parametrize("name", ["№", "BμA", "σ²", "°C", "日本語", "Åé£"])
+def test_short_odd_names_keep_their_letters(read, name):
+    assert list(read(f"x,{name}\n1,2\n")) == ["x", name]
 
 
 def test_rows_keep_their_numbers_and_a_short_row_is_blank(read):
@@ -180,8 +186,8 @@ def test_parquet(tmp_path):
 
 def test_rds():
     table = load(Path(__file__).parent / "r" / "tibble.rds")
-    assert table.loc[1].tolist() == [3, 1.5, "größe", "high", "TRUE", 10, 1.5]
-    assert table.isna().sum().tolist() == [1] * 7
+    assert table.loc[1].tolist() == [3, 1.5, "größe", "high", "TRUE", 10, 1.5, 7]
+    assert table.isna().sum().tolist() == [1] * 7 + [0]
     assert table.dose.cat.categories.tolist() == ["low", "high"]
     assert table.attrs["dates"] == ["day", "time"]
 

@@ -44,7 +44,8 @@ def read_delimited(path: Path) -> tuple[pd.DataFrame, str]:
 
 def _survey(content: bytes) -> tuple[str, int]:
     """The encoding, and the number of lines."""
-    match = charset_normalizer.from_bytes(content, cp_isolation=ENCODINGS, threshold=2).best()
+    # With no sample to judge by how it looks, valid UTF-8 wins: σ and № do not look like words.
+    match = charset_normalizer.from_bytes(content, 1, chunk_size=1, cp_isolation=ENCODINGS).best()
     if match is None:
         raise UserError("It is not text. Save it as CSV (UTF-8), Excel, Parquet or .rds.")
     encoding = "utf_8_sig" if match.encoding == "utf_8" else match.encoding

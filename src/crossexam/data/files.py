@@ -26,7 +26,9 @@ def _reading(kind: str) -> Iterator[None]:
         raise
     except Exception as error:
         cause = " ".join(str(error).split())[:100] or type(error).__name__
-        raise UserError(f"It cannot be read as {kind} ({cause}). Save it again.") from None
+        raise UserError(
+            f"It cannot be read as {kind} ({cause}). Save it again, or as CSV."
+        ) from None
 
 
 def read_sheet(path: Path, name: str | None) -> pd.DataFrame:
@@ -88,6 +90,7 @@ def read_rds(path: Path) -> pd.DataFrame:
         )
 
     classes = {**rdata.conversion.DEFAULT_CLASS_MAP, "Date": times(86400), "POSIXct": times(1)}
+    classes["ts"] = lambda x, _: x  # a time series' own index would misalign it with the rows
     with _reading("R's .rds"):
         frame = rdata.read_rds(path, constructor_dict=classes)
     if not isinstance(frame, pd.DataFrame):

@@ -91,7 +91,11 @@ def refuse_totals(last: pd.DataFrame, table: pd.DataFrame) -> None:
         label = next((cell.strip() for cell in cells if cell.strip()), "")
         repeated = any((x == label).sum() > 1 for _, x in table.items() if x.dtype != float)
         if not repeated and (
-            (pairs and re.fullmatch(TOTAL, label) and (back == 1 or any(sums)))
+            (
+                pairs
+                and re.fullmatch(TOTAL, label)
+                and (any(sums) or (back == 1 and " " not in label))
+            )
             or (any(means) and re.fullmatch(AVERAGE, label))
             or (len(sums) > 1 and all(sums))
         ):

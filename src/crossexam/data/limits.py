@@ -3,7 +3,7 @@
 from crossexam.errors import UserError
 
 ROWS = 5_000_000
-COLUMNS = 20_000  # in a table
+COLUMNS = 10_000  # in a table
 CELLS = 100_000_000  # in a table, or in a model matrix: 800 MB of numbers
 FILE_BYTES = 2_000_000_000
 COEFFICIENTS = 1_000  # in one formula

@@ -107,13 +107,13 @@ def _tidy(
 
 def _decimal_marks(frame: pd.DataFrame, separator: str) -> set[str]:
     """The decimal marks in the table's columns of numbers, judged on rows from all through it."""
+    some = frame.iloc[:: max(len(frame) // 1000, 1)]
+    samples = [text for _, cells in some.items() if (text := texts(cells)) is not None]
     marks: set[str] = set()
-    has_comma = separator == ";"
-    for _, cells in frame.iloc[:: max(len(frame) // 1000, 1)].items():
-        if (text := texts(cells)) is None:
-            continue
-        text = numerals.tidied(text.dropna().str.strip())
-        if text.str.fullmatch(numerals.NUMBER).mean() >= 0.5:
-            marks |= numerals.decimal_marks(text)
-            has_comma |= text.str.contains(",").any()
-    return marks or (set() if has_comma else {"."})
+    in_doubt = separator == ";"  # which goes with a decimal comma
+    if in_doubt or any(text.str.contains(",", regex=False).any() for text in samples):
+        for text in (numerals.tidied(text.dropna().str.strip()) for text in samples):
+            if text.str.fullmatch(numerals.NUMBER).mean() >= 0.5:
+                marks |= numerals.decimal_marks(text)
+                in_doubt |= text.str.contains(",").any()
+    return marks or (set() if in_doubt else {"."})

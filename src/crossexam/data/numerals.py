@@ -14,7 +14,7 @@ MONEY = r"(?:[A-Z]{0,2}\$|[€£¥₹])"
 DIGITS = r"[\d.,'’ ]*\d"
 UNIT = rf"(?: ?{MONEY}|(?: ?[%°a-zμ]| [A-Z])\D{{0,9}}[23]?)"  # 3 B has a unit; 3B is a label
 NUMBER = f"(?:{POINT}|{COMMA}|{SPACED})"
-NUMBER_LIKE = rf"[-+−(<>~ ]*{MONEY}? ?[.,]?\d.{{0,24}}"
+NUMBER_LIKE = rf"[-+−(<>~ ]*{MONEY}? ?[-+]?{DIGITS}{EXPONENT}(?:[^\dA-Z].{{0,24}}|[KM])?"
 
 
 def _plain(text: pd.Series) -> np.ndarray | None:

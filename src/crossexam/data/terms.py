@@ -6,6 +6,7 @@ formulaic does both, on stand-in names (v0, v1, ...), so it never sees or runs t
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import product
 from math import prod
 
 import pandas as pd
@@ -102,6 +103,10 @@ def blocks(terms: tuple[Term, ...], intercept: bool, factors: frozenset[int]) ->
         return [[tuple((i, i in factors) for i in term)] for term in terms]
     from formulaic import model_matrix
 
+    # Each way to keep or leave out a term's factors costs a column at least, and formulaic time.
+    choices = ([(i, None) if i in factors else (i,) for i in term] for term in terms)
+    ways = {frozenset(way) - {None} for each in choices for way in product(*each)}
+    limits.at_most(len(ways), limits.COEFFICIENTS, "coefficients, at the least")
     used = {i for term in terms for i in term}
     stand_in = pd.DataFrame({f"v{i}": ["a", "b"] if i in factors else [0.0, 1.0] for i in used})
     spelt = [":".join(f"v{i}" for i in term) for term in terms]

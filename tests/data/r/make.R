@@ -36,5 +36,6 @@ saveRDS(structure(class = c("tbl_df", "tbl", "data.frame"), data.frame(
   count = c(3L, NA, 5L), size = c(1.5, 2.5, NA), name = c("größe", NA, "None"),
   dose = factor(c("high", "low", NA), levels = c("low", "high")), flag = c(TRUE, NA, FALSE),
   day = as.Date(c("1970-01-11", NA, "2024-01-31")),
-  time = as.POSIXct(c("1970-01-02 12:00", NA, "1970-01-03 00:00"), tz = "UTC")
+  time = as.POSIXct(c("1970-01-02 12:00", NA, "1970-01-03 00:00"), tz = "UTC"),
+  series = ts(7:9, start = 2001)
 )), "tibble.rds")
