@@ -24,7 +24,13 @@ def columns_of_interest(results: Results, model: str) -> list[str]:
     columns = [check["by"] for check in facts[model]["checks"].values() if check["by"]]
     rivals = [each for each in facts.values() if each["outcome"] == facts[model]["outcome"]]
     columns += [column for each in (facts[model], *rivals) for column in each["predictors"]]
-    return [column for column in dict.fromkeys(columns) if results.data[column].notna().any()]
+    return [column for column in dict.fromkeys(columns) if drawable(results.data[column])]
+
+
+def drawable(values: pd.Series) -> bool:
+    """Not blank, and not text that only names each row."""
+    names_rows = isinstance(values.dtype, pd.CategoricalDtype) and values.dropna().is_unique
+    return bool(values.notna().any()) and not names_rows
 
 
 def group_codes(values: pd.Series, most_numbers: int = 4) -> tuple[np.ndarray, list[str]] | None:
@@ -44,13 +50,12 @@ def group_codes(values: pd.Series, most_numbers: int = 4) -> tuple[np.ndarray, l
     return places[codes], [str(each) if is_text else f"{each:.5g}" for each in levels[kept]]
 
 
-def label_groups(axes: Axes, labels: list[str]) -> None:
-    """Names get the room that there is. If that is too little, only some are shown."""
-    every = 1 if len(labels) * min(max(map(len, labels)) + 1, 5) <= 32 else -(-len(labels) // 4)
-    shown = labels[::every]
-    short = [shared.shorten(each, 32 // len(shown) - 1) for each in shown]
-    axes.set_xticks(range(0, len(labels), every), short)
-    axes.set_xlim(-0.6, len(labels) - 0.4)
+def by_group(column: str, labels: list[str], xlabel: str) -> Axes:
+    """Axes with the groups down the side, where their names have room."""
+    axes = canvas(xlabel, column, half=True, height=max(2.2, 0.8 + 0.19 * len(labels)))
+    axes.set_yticks(range(len(labels)), [shared.shorten(each, 12) for each in labels])
+    axes.set_ylim(len(labels) - 0.4, -0.6)
+    return axes
 
 
 @kind
@@ -74,10 +79,9 @@ def groups(results: Results, names: Names, models: Which = "all") -> Iterator[Pl
             low, high = shared.middle(values[1:])
             statistic, places = "SD" if spread else "Mean", np.arange(len(labels))
             label = f"{statistic} of {shared.outcome_label(model, names)}"
-            axes = canvas(names.label(column), label, half=True, height=2.3)
-            shared.draw_spans(axes, places, low, high, label="90% of replicates")
-            shared.draw_points(axes, places, values[0], "Observed")
-            label_groups(axes, labels)
+            axes = by_group(names.label(column), labels, label)
+            shared.draw_spans(axes, places, low, high, level=True, label="90% of replicates")
+            shared.draw_points(axes, values[0], places, "Observed")
             facts = {"model": name, "column": column, "statistic": statistic, "groups": len(labels)}
             outside = {"outside": shared.outside(values[0], low, high)}
             yield Plot(f"{name}/{column}", axes, facts | outside)

@@ -18,6 +18,7 @@ from crossexam.figures.shared import (
     chosen,
     column_label,
     draw_points,
+    flat,
     outcome_label,
     panel,
     some_rows,
@@ -40,17 +41,19 @@ def fit(
         curve = fitted_curve(results.data, model, along) if along else None
         label = outcome_label(model, names) + ("" if design.trials is None else " (share)")
         trials = 1 if design.trials is None else design.trials
-        xlabel = column_label(results, names, along) if curve and along else "Fitted value"
-        axes = panel(names, name, xlabel, label) if half else canvas(xlabel, label)
-        if curve:
-            across = results.data[along].to_numpy()
+        fitted = model.fit.fitted / trials
+        axes = panel(names, name, "", label) if half else canvas("", label)
+        if curve and along:
+            across, xlabel = results.data[along].to_numpy(), column_label(results, names, along)
             draw_curve(axes, *curve)
         else:
-            across = model.fit.fitted / trials
-            ends = [across.min(), across.max()]
-            axes.plot(ends, ends, **style.MODEL_LINE, label="y = x")
+            rows = results.data.index.to_numpy(float)
+            across, xlabel = (rows, "Row") if flat(fitted) else (fitted, "Fitted value")
+            ends = [across.argmin(), across.argmax()]
+            axes.plot(across[ends], fitted[ends], **style.MODEL_LINE, label="Fitted")
+        axes.set_xlabel(xlabel)
         facts = draw_data(axes, across, design.y / trials, worth_binning(model))
-        yield Plot(name, axes, facts | {"x": along if curve else None})
+        yield Plot(name, axes, facts | {"x": along if curve else None, "by_row": xlabel == "Row"})
 
 
 def draw_data(axes: Axes, x: np.ndarray, y: np.ndarray, binned: bool) -> dict[str, int]:

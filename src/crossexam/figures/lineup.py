@@ -47,14 +47,14 @@ def hidden_among_replicates(model: Examined) -> tuple[np.ndarray, np.ndarray, di
     real = int(stream(model.fit.seed, "lineup", float(y.sum())).integers(PANELS))
     sets = list(shared.some_replicates(model, PANELS - 1))
     sets.insert(real, y)
-    flat = np.ptp(fitted) <= 1e-9 * np.abs(fitted).max()
+    flat = shared.flat(fitted)
     x = np.arange(len(y), dtype=float) if flat else fitted
     if binned := shared.worth_binning(model):
         x, *misses = shared.binned_means(x, [each - fitted for each in sets])
     else:
         rows = shared.some_rows(len(y), POINTS)
         x, misses = x[rows], [each[rows] - fitted[rows] for each in sets]
-    facts = {"real": real + 1, "panels": PANELS, "binned": binned, "by_row": bool(flat)}
+    facts = {"real": real + 1, "panels": PANELS, "binned": binned, "by_row": flat}
     return x, np.array(misses), facts | {"shown": len(y) if binned else len(x)}
 
 

@@ -41,6 +41,11 @@ def worth_binning(model: Examined) -> bool:
     return yes_or_no(model) and len(model.fit.design.y) >= 100
 
 
+def flat(fitted: np.ndarray) -> bool:
+    """Whether every row has the same fitted value, rounding aside."""
+    return bool(np.ptp(fitted) <= 1e-9 * np.abs(fitted).max())
+
+
 def outcome_label(model: Examined, names: Names) -> str:
     design = model.fit.design
     return names.label(design.outcome) + (f" = {design.success}" if design.success else "")
@@ -112,10 +117,13 @@ def draw_dots(axes: Axes, x: np.ndarray, y: np.ndarray, **look: Any) -> None:
     axes.plot(broken(ends), broken(np.column_stack([y, y])), **look)
 
 
-def draw_spans(axes: Axes, x: np.ndarray, low: np.ndarray, high: np.ndarray, **look: Any) -> None:
-    """An upright bar at each x."""
+def draw_spans(
+    axes: Axes, at: np.ndarray, low: np.ndarray, high: np.ndarray, level: bool = False, **look: Any
+) -> None:
+    """A bar at each place: upright, or else level."""
     look = {"color": style.LIGHT, "linewidth": 7, "solid_capstyle": "butt"} | look
-    axes.plot(broken(np.column_stack([x, x])), broken(np.column_stack([low, high])), **look)
+    places, ends = broken(np.column_stack([at, at])), broken(np.column_stack([low, high]))
+    axes.plot(*((ends, places) if level else (places, ends)), **look)
 
 
 def whole_ticks(axes: Axes, most: int = 5) -> None:
