@@ -5,6 +5,7 @@ daemons take no password, so they run in a network namespace that holds only its
 """
 
 import os
+import shutil
 import socket
 import subprocess
 import sys
@@ -16,7 +17,8 @@ from tempfile import TemporaryDirectory
 
 from builds import ROOT, built, command, differences, new_project
 
-SET_UP = 'ip link set lo up && hostname localhost && exec "$@"'
+# The C library resolves no name, not even localhost, until there is a second address.
+SET_UP = 'ip link set lo up && ip address add 127.0.0.2/8 dev lo && hostname localhost && exec "$@"'
 OFFLINE = ["unshare", "--net", "--uts", "sh", "-c", SET_UP, "sh"]
 SLURM_CONF = """\
 ClusterName=bench
@@ -48,6 +50,11 @@ def one_node_slurm(home: Path) -> Iterator[None]:
     (home / "slurm.conf").write_text(SLURM_CONF.format(home=home, cpus=os.cpu_count()))
     (home / "cgroup.conf").write_text("CgroupPlugin=cgroup/v1\n")
     os.environ["SLURM_CONF"] = str(home / "slurm.conf")
+    # The plugin hides SLURM_CONF from the srun inside each job.
+    srun = f'#!/bin/sh\nSLURM_CONF={home}/slurm.conf exec {shutil.which("srun")} "$@"\n'
+    (home / "srun").write_text(srun)
+    (home / "srun").chmod(0o755)
+    os.environ["PATH"] = f"{home}:{os.environ['PATH']}"
     daemons = [
         subprocess.Popen([name, "-D"], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
         for name in ("slurmctld", "slurmd")
@@ -66,7 +73,8 @@ def build_on_slurm(folder: Path) -> None:
         sys.exit("Run this without arguments, so that it can cut itself off from the network.")
     with one_node_slurm(folder.with_name("slurm")):
         began = time.monotonic()
-        subprocess.run(command("--profile", ROOT / "profiles/slurm"), cwd=folder, check=True)
+        build = command("--profile", ROOT / "profiles/slurm")
+        subprocess.run(build, cwd=folder, check=True, timeout=600)
         jobs = subprocess.check_output(["squeue", "--noheader", "--states=all"]).count(b"\n") - 1
         print(f"{jobs} Slurm jobs in {time.monotonic() - began:.0f} s.")
 

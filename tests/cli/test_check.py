@@ -8,7 +8,7 @@ from crossexam.cli.check import edited
 
 def test_check_prints_the_verdicts_and_leaves_a_folder_that_snakemake_knows(checked):
     assert checked.summary("analysis")["n"] == 342
-    assert verdict_text(checked.summary("analysis")) in checked.said
+    assert verdict_text(checked.summary("analysis"), "my birds.csv") in checked.said
     assert checked.said.endswith("Report: reports/analysis.html\n")
     assert sorted(checked.files("reports")) == ["analysis.html", "index.html"]
     assert checked.run([sys.executable, "-m", "snakemake"]) == "Everything is up to date.\n"

@@ -3,6 +3,8 @@ from pathlib import Path
 
 import pytest
 
+from crossexam.check.quantities import QUANTITIES
+from crossexam.config.project import Config
 from crossexam.errors import UserError
 from crossexam.validate import read_config
 
@@ -187,3 +189,11 @@ def test_a_mangled_config_loads_or_gives_one_line(read):
             assert "\n" not in str(error)
     assert 750 < refused < 1500
     assert not Path("ran").exists()
+
+
+def test_the_manual_has_a_valid_example_and_names_every_key_and_quantity(read):
+    manual = (Path(__file__).parents[2] / "docs/configuration.md").read_text("utf-8")
+    assert list(read(manual.split("```")[1].removeprefix("yaml")).pages) == ["hours", "sample_size"]
+    schema = Config.model_json_schema()
+    keys = [key for part in (schema, *schema["$defs"].values()) for key in part["properties"]]
+    assert [name for name in (*keys, *QUANTITIES) if f"`{name}" not in manual] == []

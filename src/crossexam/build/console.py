@@ -70,7 +70,7 @@ class Progress:
 
     def line(self) -> str:
         task = "".join(self.running[:1])
-        return f"[{self.done} of {self.total} steps, {self.seconds:.0f} s] {task}"
+        return f"[{self.done} of {self.total} steps, {self.seconds:.0f} s] {task}".rstrip()
 
     def start(self, total: int) -> None:
         self.total = total
@@ -78,7 +78,7 @@ class Progress:
 
     def tick(self) -> None:
         live = sys.stderr.isatty()
-        while not self.stopped.wait(0.5 if live else 10):
+        while not self.stopped.wait(0.5 if live else max(10, self.seconds / 4)):
             if live:
                 sys.stderr.write(WIPE + self.line()[: shutil.get_terminal_size().columns - 1])
                 sys.stderr.flush()

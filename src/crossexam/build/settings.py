@@ -20,8 +20,8 @@ PACKAGE = Path(__file__).parents[1]
 PRESENTATION = ("figures", "pages", "cli")  # no number depends on these
 # The libraries whose upgrade could change a number, a figure or a page.
 LIBRARIES = (
-    "numpy", "scipy", "pandas", "formulaic", "matplotlib", "jinja2",
-    "pyarrow", "python-calamine", "rdata", "xarray", "h5netcdf",
+    "numpy", "scipy", "pandas", "formulaic", "matplotlib", "jinja2", "pygments",
+    "pyarrow", "charset-normalizer", "python-calamine", "rdata", "xarray", "h5netcdf",
 )  # fmt: skip
 
 

@@ -51,7 +51,7 @@ def run(data: Path, formulas: list[str], family: str, out: Path | None, pdf: boo
 
     from crossexam.pages.terminal import verdict_text
 
-    print(verdict_text(store.load_json(folder / "results/analysis/summary.json")))
+    print(verdict_text(store.load_json(folder / "results/analysis/summary.json"), str(data)))
     print("\nReport:", *(folder / f"reports/analysis.{kind}" for kind in formats))
 
 
