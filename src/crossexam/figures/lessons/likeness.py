@@ -53,7 +53,7 @@ def agreement(results: Results, names: Names) -> Iterator[Plot]:
     label = outcome_label(model, names)
     axes = canvas(f"{label}, simulated", f"{label}, observed", height=3.1)
     ends = padded(np.append(y[rows], replicates[0, rows]))
-    axes.plot(ends, ends, **style.GUIDE | {"linewidth": 1.5}, label="y = x")
+    axes.plot(ends, ends, **style.GUIDE, label="y = x")
     draw_points(axes, replicates[0, rows], y[rows])
     above = float(np.mean(y > replicates[0]))
     yield Plot("one", axes, {"r_squared": float(real[0]), "above": above, "shown": len(rows)})
@@ -88,7 +88,12 @@ def leftovers(results: Results, names: Names) -> Iterator[Plot]:
             jitter = np.random.default_rng(0).uniform(-0.25, 0.25, len(rows))
             draw_points(axes, codes[rows] + jitter, misses[rows])
             at = np.arange(len(levels))
-            bar = {"color": style.ALERT, "linewidth": 3, "zorder": 6, "label": "Group mean"}
+            bar: style.Style = {
+                "color": style.ALERT,
+                "linewidth": 3,
+                "zorder": 6,
+                "label": "Group mean",
+            }
             axes.hlines(list(means.values()), at - 0.4, at + 0.4, **bar)
             axes.set_xticks(at, [shorten(level, 30 // len(levels)) for level in means])
         yield Plot(name, axes, {"means": means, "shown": len(rows)})

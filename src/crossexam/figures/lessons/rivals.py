@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from crossexam.check.probe import rms
 from crossexam.figures import style
 from crossexam.figures.canvas import canvas
 from crossexam.figures.fitted import fitted_curve
@@ -16,6 +17,8 @@ from crossexam.figures.registry import Plot, kind
 from crossexam.figures.shared import bin_means, draw_points, outcome_label, some_rows, whole_ticks
 from crossexam.fit.fitting import Regression
 from crossexam.results import Examined, Results
+
+MOST_AVERAGES = 60
 
 
 @kind
@@ -32,11 +35,13 @@ def curves(results: Results, names: Names, most: int = 4) -> Iterator[Plot]:
         return
     x, y = results.data[used[0]].to_numpy(), first.fit.design.y
     levels, level = np.unique(x, return_inverse=True)
-    averaged = 3 * len(levels) <= len(x)
-    x, y = (levels, bin_means(level, y)) if averaged else (x[rows := some_rows(len(x))], y[rows])
+    averaged = len(levels) <= min(len(x) / 3, MOST_AVERAGES)
+    rows = some_rows(len(x))
+    x, y = (levels, bin_means(level, y)) if averaged else (x[rows], y[rows])
     axes = canvas(names.label(used[0]), outcome_label(first, names))
     for index, (name, (grid, line, _)) in enumerate(drawn.items()):
-        axes.plot(grid, line, **style.series(index) | {"marker": ""}, label=names.model(name))
+        look: style.Style = style.series(index) | {"marker": "", "label": names.model(name)}
+        axes.plot(grid, line, **look)
     draw_points(axes, x, y, "Observed mean" if averaged else "Observed")
     # A wild curve may leave the plot, rather than flatten the rest.
     lines = np.concatenate([line for _, line, _ in drawn.values()])
@@ -65,7 +70,7 @@ def flexibility(results: Results, names: Names) -> Iterator[Plot]:
     whole_ticks(axes)
     if polynomial:
         axes.set_xticks(sizes)
-    misses = {name: median_misses(results.models[name]) for name in order}
+    misses = {name: typical_misses(results.models[name]) for name in order}
     facts = {"models": order, "sizes": sizes, "polynomial": polynomial, "misses": misses}
     yield Plot("scores", axes, facts)
 
@@ -85,11 +90,11 @@ def degree(model: Examined) -> int | None:
     return len(design.mean.names) - 1 if polynomial else None
 
 
-def median_misses(model: Examined) -> list[float] | None:
+def typical_misses(model: Examined) -> list[float] | None:
     """Of a least-squares curve: at a row that it saw, and at that row when refitted without it."""
     fit = model.fit
     if not isinstance(fit, Regression) or not fit.model.conjugate or fit.design.transform:
         return None
-    miss = np.abs(fit.design.y - fit.fitted)
+    miss = fit.design.y - fit.fitted
     leverage = (np.linalg.qr(fit.design.mean.values).Q ** 2).sum(axis=1)
-    return [float(np.median(miss)), float(np.median(miss / np.maximum(1 - leverage, 1e-15)))]
+    return [float(rms(miss)), float(rms(miss / np.maximum(1 - leverage, 1e-15)))]

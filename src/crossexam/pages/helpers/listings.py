@@ -2,10 +2,11 @@
 
 import json
 import keyword
+import math
 from typing import Any
 
 from crossexam.data.parser import parse
-from crossexam.data.tree import Call, Constant, Name, Node, quoted, show, typeset, walk
+from crossexam.data.tree import Call, Constant, Name, Node, quoted, show, spelt, typeset, walk
 from crossexam.pages.cases import Case
 from crossexam.pages.helpers import helper
 from crossexam.pages.text import to_plain
@@ -33,7 +34,7 @@ def typed_column(name: str, values: list[Any], language: str) -> str:
     """One column of a data frame as source. A pattern that repeats is typed once."""
     n = len(values)
     period = next((k for k in range(1, n // 2 + 1) if values[k:] == values[:-k]), n)
-    cells = [literal(cell) if isinstance(cell, str) else f"{cell:.7g}" for cell in values[:period]]
+    cells = _cells(values[:period])
     if language == "r":
         head, once, often, indent = f"{quoted(name)} = ", "c({})", "rep_len(c({}), {})", "  "
     else:
@@ -72,6 +73,14 @@ def python_formula(formula: str) -> str | None:
         return None
 
 
+def _cells(values: list[Any]) -> list[str]:
+    """Numbers keep about six digits of their range: enough to give the page's results."""
+    if isinstance(values[0], str):
+        return [literal(value) for value in values]
+    places = max(0, 5 - math.floor(math.log10(max(values) - min(values) or 1e-9)))
+    return [spelt(round(value, places)) for value in values]
+
+
 def _patsy(node: Node) -> str:
     match node:
         case Constant(float()):
@@ -83,6 +92,6 @@ def _patsy(node: Node) -> str:
         case Call(function, arguments, keywords) if set(keywords) <= {"", "degree", "df"}:
             if function not in OPERATORS and len(arguments) != 1 + (function in ("poly", "ns")):
                 raise KeyError(function)
-            call = Call(function if function in OPERATORS else PATSY[function], (), keywords)
+            call = Call(function if function in OPERATORS else PATSY[function], arguments, keywords)
             return typeset(call, [_patsy(argument) for argument in arguments])
     raise KeyError(node)
