@@ -51,7 +51,7 @@ def draw_histogram(axes: Axes, check: Check, label: str) -> dict[str, Any]:
 def bin_edges(replicated: np.ndarray, observed: float) -> np.ndarray:
     """Bins for all but wild replicates. Whole numbers get whole bins, so that none is combed."""
     first, third = np.quantile(replicated, [0.1, 0.9], method="nearest")
-    reach = 2 * (third - first) or np.inf
+    reach = max(2 * (third - first), BINS / 2 * whole(replicated)) or np.inf
     low = max(replicated.min(), min(first - reach, observed))
     high = min(replicated.max(), max(third + reach, observed))
     # A far observation squeezes the histogram, and thin bins would then vanish.

@@ -12,8 +12,18 @@ def check_title(names: Names, model: str, key: str, check: dict[str, Any]) -> st
     if check["threshold"] is not None:
         title = f"{title.removesuffix(' a threshold')} {check['threshold']:,.10g}"
     if check["by"]:
-        title = f"{title} by {names.label(check['by'])}"
+        title = f"{title} by {in_sentence(names, check['by'])}"
     return names.check(model, key, title)
+
+
+def in_sentence(names: Names, column: str) -> str:
+    """A label loses the capital that it has on an axis. A column's own name stays as typed."""
+    return downfirst(names.label(column)) if column in names.labels else column
+
+
+def downfirst(title: str) -> str:
+    """One that starts like 'SD' or 'R²' keeps its capital."""
+    return title[0].lower() + title[1:] if title[1:2].islower() else title
 
 
 def study_check_title(names: Names, model: str, key: str) -> str:

@@ -10,18 +10,14 @@ from crossexam.pages.helpers.formats import agree, num, percent, series, sig
 TAILS = (0.025, 0.05, 0.95, 0.975)
 
 helper(titles.check_title)
+helper(titles.in_sentence)
+helper(titles.downfirst)
 
 
 @helper
 def flow(text: str) -> str:
     """One line of prose, however the template laid it out."""
     return " ".join(text.split())
-
-
-@helper
-def downfirst(title: str) -> str:
-    """A title inside a sentence. One that starts like 'SD' or 'R²' keeps its capital."""
-    return title[0].lower() + title[1:] if title[1:2].islower() else title
 
 
 @helper
