@@ -8,6 +8,12 @@
   caution: rgb("#735400"), answer: rgb("#6a3d8f"), note: muted,
 )
 
+// A word too long for a line may break anywhere.
+#let loosened(body) = {
+  show regex("[^\\s\u{200b}]{21,}"): word => word.text.clusters().chunks(10).map(array.join).join("\u{200b}")
+  body
+}
+
 #let handout(title: "", summary: "", course: "", warning: "", colour: ink, paper: "a4", stamp: "", body) = {
   set document(title: title, keywords: stamp, date: none)
   set text(font: ("Libertinus Serif", "DejaVu Sans"), size: 11pt, fill: ink, lang: "en")
@@ -15,7 +21,7 @@
   set page(paper: paper, margin: (x: 2.6cm, y: 2.4cm), footer: context {
     set text(size: 9pt, fill: muted)
     grid(columns: (1fr, auto), gutter: 1em,
-      (warning, title).filter(words => words != "").join(" · "), counter(page).display())
+      loosened((warning, title).filter(words => words != "").join(" · ")), counter(page).display())
   })
   set list(indent: 0.5em, spacing: 0.8em)
   set enum(indent: 0.5em, spacing: 0.8em)
@@ -29,6 +35,8 @@
   show link: set text(fill: colour)
   show raw.where(block: true): set block(fill: rgb("#f5f7f9"), width: 100%, inset: 8pt, radius: 3pt)
   show raw.where(block: true): set text(size: 8pt)
+  set raw(theme: none)  // colouring the code would double Typst's time
+  show raw.line: it => if it.text.trim().starts-with("# ") { text(fill: muted, it) } else { it }
 
   set table(stroke: (_, y) => (bottom: 0.4pt + rule), inset: (x: 0.5em, y: 0.45em))
   set table.hline(stroke: 0.7pt + ink)
@@ -38,13 +46,20 @@
   accent.update(colour)
   if warning != "" { text(fill: kinds.answer, weight: "bold", warning); parbreak() }
   if course != "" { text(size: 10.5pt, fill: muted, tracking: 0.03em, smallcaps(course)) }
-  block(above: 0.9em, below: 0.9em, { show std.title: set text(size: 22pt); std.title() })
+  block(above: 0.9em, below: 0.9em, { show std.title: set text(size: 22pt); loosened(std.title()) })
   if summary != "" { text(size: 12.5pt, fill: muted, style: "italic", summary) }
   block(above: 1em, below: 1.4em, line(length: 100%, stroke: 1pt + colour))
   body
 }
 
-#let panels(..images) = align(center, images.pos().chunks(2).map(row => grid(columns: row.len(), gutter: 6pt, ..row)).join())
+// Two abreast. A page may end between rows, but not between the last row and its caption.
+#let panels(..images) = {
+  let rows = images.pos().chunks(2)
+  for (index, row) in rows.enumerate(start: 1) {
+    let abreast = align(center, grid(columns: row.len(), gutter: 6pt, ..row))
+    block(width: 100%, breakable: false, sticky: index == rows.len(), spacing: 8pt, abreast)
+  }
+}
 
 // Kept on one page, unless it would fill most of one.
 #let whole(body, ..style) = layout(room => {
@@ -54,7 +69,7 @@
 
 #let plate(caption: none, body) = block(above: 1.3em, below: 1.5em, whole({
   show figure: set block(breakable: true)
-  figure(block(sticky: true, body), caption: caption, kind: image, numbering: none)
+  figure(body, caption: caption, kind: image, numbering: none)
 }))
 
 #let tabular(caption: none, body) = block(above: 1.3em, below: 1.5em, whole({

@@ -30,7 +30,7 @@ local function breaking(longest)
     if utf8.len(word) > longest then return (word:gsub(utf8.charpattern:rep(longest // 2), "%0" .. BREAK)) end
   end
   return function(words)
-    words.text = words.text:gsub("[^ ]+", broken)
+    words.text = words.text:gsub("[^ \n]+", broken)
     return words
   end
 end
@@ -74,4 +74,4 @@ local function fitted(grid)
   return { pandoc.RawBlock("typst", ("#fitted(%.1f)["):format(room)), grid, pandoc.RawBlock("typst", "]") }
 end
 
-return { Str = breaking(60), Table = fitted }
+return { Str = breaking(50), Code = breaking(60), CodeBlock = breaking(88), Table = fitted }

@@ -3,6 +3,7 @@
 import shutil
 from pathlib import Path
 
+import pypdfium2
 import pytest
 from playwright.sync_api import sync_playwright
 
@@ -20,6 +21,24 @@ def browser():
         found = playwright.chromium.launch(executable_path=shutil.which("chromium"))
         yield found
         found.close()
+
+
+@pytest.fixture
+def typesetting():
+    """Holds a PDF to its margins, with no heading last on a page. Gives each page's text boxes."""
+    return lambda pdf: [well_set(page) for page in pypdfium2.PdfDocument(pdf)]
+
+
+def well_set(page):
+    text = page.get_textpage()
+    boxes = [text.get_rect(index) for index in range(text.count_rects())]
+    assert max(right for _, _, right, _ in boxes) < page.get_width() - 70
+    assert min(bottom for _, bottom, _, _ in boxes) > 20
+    left, bottom, right, top = min((box for box in boxes if box[1] > 60), key=lambda box: box[1])
+    last = text.get_index(left + 1, (bottom + top) / 2, 5, 5)  # above the footer
+    size = pypdfium2.raw.FPDFText_GetFontSize(text, last)
+    assert 0 < size < 12, f"'{text.get_text_bounded(left, bottom, right, top)}' is stranded"
+    return boxes
 
 
 class Desk:
