@@ -9,6 +9,7 @@ from typing import Any
 import yaml
 
 from crossexam.pages.helpers import helper
+from crossexam.pages.helpers.verdicts import having
 
 Facts = dict[str, Any]
 SETTINGS = ("formula", "family", "spread")
@@ -36,13 +37,14 @@ def repairs(summary: Facts, model: str) -> list[Facts]:
 
 @helper
 def worst_first(fit: Facts) -> list[str]:
-    """The failed checks: those with a sizeable misfit first, then the surest."""
-    failed = {name: check for name, check in fit["checks"].items() if check["verdict"] == "fail"}
-    # P-values this small differ only by chance.
-    order = {
-        name: (c["misfit"]["small"], max(c["p_adjusted"], 0.005)) for name, c in failed.items()
-    }
-    return sorted(failed, key=order.__getitem__)
+    """The failed checks: sizeable misfits first, then the surest. Row order may mean nothing."""
+
+    def place(name: str) -> tuple[bool, bool, float]:
+        check = fit["checks"][name]
+        surprise = max(check["p_adjusted"], 0.005)  # smaller ones differ only by chance
+        return check["misfit"]["small"], check["remedy"] == "order", surprise
+
+    return sorted(having(fit["checks"], "verdict", "fail"), key=place)
 
 
 @helper
