@@ -28,7 +28,9 @@ studies:
   power:
     scenario: fanning
     grid: {growth: [0, 0.2, 0.5]}
-    repetitions: 100
+    repetitions: 20
+pages:
+  clinic: {template: analysis, scenarios: {analysis: clinic}}
 """
 
 

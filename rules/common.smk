@@ -1,5 +1,6 @@
 # What every rule shares: the config, `settings` to record its share of it, `step` to run it.
 import logging
+import os
 import re
 import threading
 from concurrent.futures.process import BrokenProcessPool
@@ -16,6 +17,7 @@ DRY_RUN = workflow.output_settings.dryrun
 CORES = workflow.resource_settings.cores or 1
 WORKERS = worker_pool(CORES if MAIN else 1)
 PROGRESS = Progress()
+QUIET = {str(topic) for topic in workflow.output_settings.quiet or ()}
 
 with plain_errors():
     if MAIN:
@@ -65,13 +67,18 @@ def step(script, wildcards, threads, /, **arguments):
         PROGRESS.say_once(notice)
 
 
+def sign_off(text):
+    if MAIN and not QUIET & {"rules", "all"}:
+        say(text)
+
+
 def worth_showing(record):
     """Snakemake's full account of the build is in .snakemake/log, and shown with --verbose."""
     if hasattr(record, "done"):
         PROGRESS.done, PROGRESS.total = record.done, record.total
     text = str(record.msg)
     if text.startswith("Nothing to be done"):
-        say("Everything is up to date.")
+        sign_off("Everything is up to date.")
     routine = r"Explained in file|^Error in rule|Exiting because a job|At least one job did not"
     return record.levelno > logging.INFO and not (MAIN and re.search(routine, text))
 
@@ -98,15 +105,15 @@ onstart:
     due = {job.rule.name for job in workflow.dag.needrun_jobs() if job.is_local}
     start_workers(WORKERS, [s for s in sorted(ROOT.glob("scripts/*.py")) if s.stem in due])
     folder.record_sizes(outputs(workflow.dag.needrun_jobs()), finished=False)
-    PROGRESS.start(total=len(workflow.dag))
+    if not QUIET & {"progress", "all"}:
+        PROGRESS.start(total=len(workflow.dag))
 
 
 onsuccess:
     finish()
-    pages = [file for file in outputs(workflow.dag.finished_jobs) if file.startswith("reports/")]
-    front = "reports/index.html"
-    where = f" Open {front if front in pages else pages[0]}" if pages else ""
-    say(f"Done.{where}")
+    pages = sorted(file for file in outputs(workflow.dag.jobs) if file.startswith("reports/"))
+    first = [page for page in pages if page == "reports/index.html"] + pages
+    sign_off(f"Done. Open {os.path.relpath(first[0], workflow.workdir_init)}" if first else "Done.")
 
 
 onerror:

@@ -1,6 +1,7 @@
 # A study repeats a scenario over a grid. Each job is one batch of repetitions at one point.
 from crossexam.build.settings import fingerprint
 from crossexam.build.shares import study_share
+from crossexam.study import BATCH, grid_points
 
 STUDY = "results/_studies/{study}"
 BATCHES = {}
@@ -8,14 +9,12 @@ BATCHES = {}
 
 def record_study(name, study):
     """A point's folder is named after its values, so a longer grid leaves the others alone."""
-    from crossexam.study import BATCH, grid_points
-
     home, points, batches = STUDY.format(study=name), grid_points(study), []
-    share = study_share(CONFIG.scenarios[study.scenario])
+    scenario = CONFIG.scenarios[study.scenario]
     spans = [(i, min(i + BATCH, study.repetitions)) for i in range(0, study.repetitions, BATCH)]
     for point in points:
         place = f"{home}/points/{fingerprint(sorted(point.items()))}"
-        settings(f"{place}/settings.json", {**share, "point": point}, NUMBERS_CODE)
+        settings(f"{place}/settings.json", study_share(scenario, point), NUMBERS_CODE)
         batches.append([f"{place}/{start}-{stop}.json" for start, stop in spans])
     settings(f"{home}/settings/study.json", {"points": points, "batches": batches}, NUMBERS_CODE)
     return [file for files in batches for file in files]
@@ -27,7 +26,10 @@ for name, study in CONFIG.studies.items():
     TARGETS += [f"results/_studies/{name}/summary.json", *BATCHES[name]]
 
 if MAIN and not DRY_RUN:
-    folder.discard_others("results/_studies", CONFIG.studies, "settings/study.json")
+    # A removed study's batches stay: they may have taken hours, and it may be put back.
+    for summary in Path("results/_studies").glob("*/summary.json"):
+        if summary.parent.name not in CONFIG.studies:
+            summary.unlink()
 
 
 rule study_batch:

@@ -1,9 +1,9 @@
 import sys
 
 import pytest
-from crossexam.pages.terminal import verdict_text
 
 from crossexam.cli.check import edited
+from crossexam.pages.terminal import verdict_text
 
 
 def test_check_prints_the_verdicts_and_leaves_a_folder_that_snakemake_knows(checked):

@@ -75,6 +75,15 @@ def test_an_older_data_file_is_noticed_without_snakemakes_records(copy, built, p
     assert copy.files("results") == project.files("results")
 
 
+def test_a_study_outlasts_edits_that_it_does_not_use_and_its_own_removal(copy):
+    config = (copy / "config.yaml").read_text()
+    copy.configure(config.replace("  power:", "  renamed:"))
+    copy.snakemake("results/small/summary.json")
+    assert not (copy / "results/_studies/power/summary.json").exists()
+    copy.configure(config.replace("{sd: 1}", "{sd: 5}").replace("200", "300"))
+    assert "rule study_batch:" not in copy.snakemake("--dry-run")
+
+
 def test_a_library_edit_reruns_every_step(copy, tmp_path, monkeypatch):
     library = shutil.copytree(Path(crossexam.__file__).parent, tmp_path / "crossexam", True)
     with (library / "streams.py").open("a") as source:

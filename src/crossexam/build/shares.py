@@ -73,17 +73,20 @@ def blanks_used(formulas: Share, blanks: dict[str, bool]) -> set[str]:
     return {name for name in used if blanks[name]}
 
 
-def study_share(scenario: Scenario) -> Share:
-    """A study runs every step, so it uses the whole scenario but for its wording."""
+def study_share(scenario: Scenario, point: dict[str, float]) -> Share:
+    """The whole scenario, but for its wording and what the study sets for itself."""
     checks = {"__all__": {"title"}}
-    wording: Any = {
+    unused: Any = {
         "title": True,
         "labels": True,
+        "replicates": True,
         "checks": checks,
         "models": {"__all__": {"title": True, "checks": checks}},
     }
     files = [file for model in scenario.models.values() for file in check_files(scenario, model)]
-    return {"scenario": scenario.model_dump(exclude=wording), "files": digests(*files)}
+    used = scenario.model_dump(exclude=unused)
+    used["parameters"] = {name: point.get(name, was) for name, was in scenario.parameters.items()}
+    return {"scenario": used, "point": point, "files": digests(*files)}
 
 
 def untitled(checks: dict[str, CheckSpec]) -> Share:

@@ -46,7 +46,7 @@ def run(data: Path, formulas: list[str], family: str, out: Path | None, pdf: boo
         lock_folder()
         with store.replacing("config.yaml") as stream:
             stream.write(config.encode())
-        if not snakemake():
+        if not snakemake("--quiet", "host", "rules"):
             sys.exit(1)
 
     from crossexam.pages.terminal import verdict_text
