@@ -22,7 +22,7 @@ from crossexam.figures.shared import (
 )
 from crossexam.results import Results
 
-STANDING = {  # (passed, checked): how a model is marked
+STANDING: dict[tuple[bool, bool], style.Style] = {  # (passed, checked): how a model is marked
     (True, True): {"label": "Passes", "marker": "o", "color": style.MODEL},
     (False, True): {"label": "Fails a check", "marker": "X", "color": style.ALERT},
     (True, False): {"label": "Unchecked", "marker": "s", "color": style.GREY},

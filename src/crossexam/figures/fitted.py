@@ -59,7 +59,8 @@ def fit(
 def draw_data(axes: Axes, x: np.ndarray, y: np.ndarray, binned: bool) -> dict[str, int]:
     rows = np.flatnonzero(~np.isnan(x))
     if binned:
-        draw_points(axes, *binned_means(x[rows], [y[rows]]), "Data")
+        centres, shares = binned_means(x[rows], [y[rows]])
+        draw_points(axes, centres, shares, "Data")
     else:
         rows = rows[some_rows(len(rows))]
         draw_points(axes, x[rows], y[rows], "Data")

@@ -55,8 +55,8 @@ def draw_rootogram(axes: Axes, model: Examined) -> dict[str, Any]:
     starts = count_bins(y, replicates)
     observed, *others = frequencies([y, *replicates], starts)
     low, high = middle(np.array(others))
-    places, look = np.arange(len(starts)), {"linewidth": min(12, 120 / len(starts))}
-    shared.draw_spans(axes, places, np.sqrt(low), np.sqrt(high), **look, label="90% of replicates")
+    places, width = np.arange(len(starts)), min(12, 120 / len(starts))
+    shared.draw_spans(axes, places, low**0.5, high**0.5, linewidth=width, label="90% of replicates")
     shared.draw_points(axes, places, np.sqrt(observed), "Observed")
     every = -(-len(starts) // (6 if starts[-1] < 1000 else 3))
     axes.set_xticks(places[::every], [f"{start:.7g}" for start in starts[::every]])

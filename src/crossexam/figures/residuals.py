@@ -61,7 +61,7 @@ def along_numbers(label: str, x: np.ndarray, pit: np.ndarray) -> tuple[Axes, np.
     for level in QUARTILES:
         axes.axhline(level, **style.GUIDE)
     axes.plot(centres, quartiles[1], **style.OBSERVED_LINE)
-    axes.plot(centres, quartiles[::2].T, **style.OBSERVED_LINE | {"linewidth": 1.2})
+    axes.plot(centres, quartiles[::2].T, color=style.INK, linewidth=1.2)
     axes.set(ylim=(-0.03, 1.03), yticks=[0, 0.5, 1])
     return axes, quartiles[1]
 
@@ -79,7 +79,7 @@ def among_groups(
         axes.axvline(level, **style.GUIDE)
     low, medians, high = quartiles_by_bin(codes, pit)
     shared.draw_spans(axes, places, low, high, level=True, **style.OBSERVED_LINE)
-    axes.plot(medians, places, **style.OBSERVED_POINTS | {"markersize": 7})
+    axes.plot(medians, places, "o", color=style.INK, zorder=5)
     axes.set(xlim=(-0.03, 1.03), xticks=[0, 0.5, 1])
     return axes, medians
 

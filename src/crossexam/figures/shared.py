@@ -113,7 +113,7 @@ def draw_points(axes: Axes, x: np.ndarray, y: np.ndarray, label: str | None = No
 def draw_dots(axes: Axes, x: np.ndarray, y: np.ndarray, **look: Any) -> None:
     """Points as one path of round stubs, which takes a fifth of the bytes of markers."""
     ends = np.column_stack([x, x + 2e-4 * (np.ptp(x) or 1e-3)])
-    look = {"color": style.INK, "linewidth": 2.8, "solid_capstyle": "round", "snap": False} | look
+    look = {"color": style.INK, "linewidth": 2.8, "solid_capstyle": "round", "snap": False, **look}
     axes.plot(broken(ends), broken(np.column_stack([y, y])), **look)
 
 
@@ -121,7 +121,7 @@ def draw_spans(
     axes: Axes, at: np.ndarray, low: np.ndarray, high: np.ndarray, level: bool = False, **look: Any
 ) -> None:
     """A bar at each place: upright, or else level."""
-    look = {"color": style.LIGHT, "linewidth": 7, "solid_capstyle": "butt"} | look
+    look = {"color": style.LIGHT, "linewidth": 7, "solid_capstyle": "butt", **look}
     places, ends = broken(np.column_stack([at, at])), broken(np.column_stack([low, high]))
     axes.plot(*((ends, places) if level else (places, ends)), **look)
 

@@ -19,7 +19,8 @@ SETTINGS = ("formula", "family", "spread")
 def repairs(summary: Facts, model: str) -> list[Facts]:
     """Each change that the model's failed checks suggest: its `settings`, the `checks` behind it,
     and the model that has `tried` it already, if any."""
-    fit, found = summary["models"][model], {}
+    fit = summary["models"][model]
+    found: dict[tuple[str, ...], Facts] = {}
     known = {_key(each): name for name, each in reversed(summary["models"].items())}
     for name, check in fit["checks"].items():
         if settings := check["advice"]:
@@ -39,10 +40,11 @@ def repairs(summary: Facts, model: str) -> list[Facts]:
 def worst_first(fit: Facts) -> list[str]:
     """The failed checks: sizeable misfits first, then the surest. Row order may mean nothing."""
 
-    def place(name: str) -> tuple[bool, bool, float]:
+    def place(name: str) -> tuple[bool, bool, float, bool]:
         check = fit["checks"][name]
         surprise = max(check["p_adjusted"], 0.005)  # smaller ones differ only by chance
-        return check["misfit"]["small"], check["remedy"] == "order", surprise
+        sweeping = check["quantity"] in ("dispersion", "largest_residual")  # these trip the others
+        return check["misfit"]["small"], check["remedy"] == "order", surprise, not sweeping
 
     return sorted(having(fit["checks"], "verdict", "fail"), key=place)
 

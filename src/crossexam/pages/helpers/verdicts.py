@@ -5,7 +5,7 @@ from typing import Any
 
 from crossexam.figures import titles
 from crossexam.pages.helpers import helper
-from crossexam.pages.helpers.formats import agree, num, percent, series, sig
+from crossexam.pages.helpers.formats import agree, num, percent, pvalue, series, sig
 
 TAILS = (0.025, 0.05, 0.95, 0.975)
 
@@ -76,6 +76,12 @@ def pair(first: float, *others: float) -> list[str]:
 def trimmed(number: str) -> str:
     """2.5 for 2.5000."""
     return number.rstrip("0").rstrip(".") if "." in number and "e" not in number else number
+
+
+@helper
+def adjusted(p: float | None) -> str:
+    """Only its small values matter, so a large one needs no extra places."""
+    return num(p) if p and p > 0.1 else pvalue(p)
 
 
 @helper
