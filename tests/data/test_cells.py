@@ -124,6 +124,12 @@ def test_a_callers_frame_is_tidied_and_left_unchanged():
     pd.testing.assert_frame_equal(frame, before)
 
 
+@pytest.mark.parametrize("dtype", ["datetime64[s]", "date32[pyarrow]", "timestamp[ms][pyarrow]"])
+def test_dates_of_any_type(dtype):
+    dates = pd.Series([datetime.datetime(1970, 1, 11), None]).astype(dtype)
+    np.testing.assert_array_equal(tidy_table(dates.to_frame("day")).day, [10, NAN])
+
+
 def test_typed_columns_must_be_as_long_as_each_other():
     with pytest.raises(UserError, match="'x' has 2, 'y' has 1"):
         read([1, 2], y=[1])

@@ -15,10 +15,10 @@ FORMATS = ["ISO8601", *(layout + clock for layout in LAYOUTS for clock in CLOCKS
 
 
 def days(times: pd.Series) -> np.ndarray:
-    elapsed = (
-        times - pd.Timestamp(0, unit="s", tz=times.dt.tz) if times.dtype.kind == "M" else times
-    )
-    return (elapsed.dt.total_seconds() / 86400).to_numpy(float, na_value=np.nan)
+    """Dates as days since 1970, and durations as days."""
+    if times.dtype.kind == "M":
+        times = pd.to_datetime(times, utc=True) - pd.Timestamp(0, unit="s", tz="UTC")
+    return (times.dt.total_seconds() / 86400).to_numpy(float, na_value=np.nan)
 
 
 def date_labels(numbers: pd.Series) -> pd.Series:
