@@ -62,20 +62,20 @@
 }
 
 // Kept on one page, unless it would fill most of one.
-#let whole(body, ..style) = layout(room => {
-  let tall = measure(block(width: room.width, body)).height > 0.45 * page.height
-  block(width: 100%, breakable: tall, ..style, body)
-})
+#let whole(body, ..style) = context {
+  let tall = measure(body, width: page.width - 5.2cm).height > 0.45 * page.height
+  block(width: 100%, breakable: tall, above: 1.3em, ..style, body)
+}
 
-#let plate(caption: none, body) = block(above: 1.3em, below: 1.5em, whole({
+#let plate(caption: none, body) = whole(below: 1.5em, {
   show figure: set block(breakable: true)
   figure(body, caption: caption, kind: image, numbering: none)
-}))
+})
 
-#let tabular(caption: none, body) = block(above: 1.3em, below: 1.5em, whole({
+#let tabular(caption: none, body) = whole(below: 1.5em, {
   if caption != none { block(sticky: true, below: 0.6em, text(size: 9.5pt, caption)) }
   body
-}))
+})
 
 // `ems` is the least width that the table needs. Its type shrinks if the page has less.
 #let fitted(ems, body) = layout(room => {
@@ -101,5 +101,5 @@
 #let colophon(body) = {
   set text(size: 8.5pt, fill: muted)
   show heading.where(level: 1): set text(size: 10pt, fill: muted)
-  block(above: 2.5em, whole(stroke: (top: 0.4pt + rule), inset: (top: 1.2em), body))
+  whole(above: 2.5em, stroke: (top: 0.4pt + rule), inset: (top: 1.2em), body)
 }

@@ -4,12 +4,13 @@ from itertools import combinations
 
 import pytest
 
-from crossexam.figures.canvas import canvas, to_svg
 from crossexam.figures.names import Picture
 from crossexam.pages import site
 from crossexam.pages.quarto import find_quarto
 from crossexam.pages.rendering import render
 
+PANEL = """<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 245 195">
+<text y="190" font-size="9" font-family="DejaVu Sans">Axis</text></svg>"""
 AWKWARD = """
 {% set word = "speciesGentoo:SEX_MALE:flipper_length_mm" %}
 ## {{ word * 2 }}
@@ -22,14 +23,21 @@ AWKWARD = """
 {% call callout(word * 3) %}{{ "Longer than a page. " * 300 }}{% endcall %}
 {{ listing("x = '" ~ word * 5 ~ "'", "python") }}
 
-## Many panels
+{% for room in range(1, 8) %}
+```{=typst}
+#pagebreak()
+Filler #v(100% - {{ room }}cm)
+```
 
-{% call figure([picture] * 11, alt=["A plot"] * 11) %}Taller than a page.{% endcall %}
+### Near the foot
 
+{% call figure([picture] * 7, alt=["A plot"] * 7) %}Tall.{% endcall %}
+
+{% endfor %}
 {% for length in range(40) %}
 ### Heading
 
-{% if length is odd %}{{ table(["a"], [["b"]] * (length % 7)) }}{% else %}{{ "Word " * length }}.{% endif %}
+{{ table(["a"], [["b"]] * length) if length is odd else "Word " * length }}
 
 {% endfor %}
 """
@@ -37,7 +45,7 @@ AWKWARD = """
 
 @pytest.fixture
 def written(desk):
-    picture = Picture("one", to_svg(canvas(half=True)), {})
+    picture = Picture("one", PANEL, {})
     return desk.write(AWKWARD, desk.config({"title": "Long_title" * 9}), picture=picture)[0]
 
 
@@ -54,5 +62,5 @@ def test_on_a_phone_only_tables_scroll(desk, written, browser):
     source.text = render(find_quarto(print), source, "html", "mine")[0].decode()
     page = browser.new_page(viewport={"width": 375, "height": 800})
     page.set_content(site.web_page(source, "mine", name="mine", stamp="", **desk.site))
-    assert page.locator("h3").count() == 40
+    assert page.locator("h3").count() == 47
     assert page.evaluate("document.documentElement.scrollWidth") == 375

@@ -65,6 +65,7 @@ def test_copies_editions_and_drafts_have_their_places(desk, text_of):
         ("a\n{% if %}", "line 2: Expected an expression"),
         ("a\n{{ 1 / 0 }}", "line 2: division by zero"),
         ("a\n{{ table(['a'], [[1, 2]]) }}", "line 2: a row of this table has 2 cells"),
+        ("{% import 'wording/checks.j2' as say %}\n{{ say.standing(1, 2) }}", "line 2: "),
         ("a\n{% include 'gone.j2' %}", "line 2: there is no template 'gone.j2'"),
         ("a\n{% include '../config.yaml' %}", "line 2: there is no template"),
         ("---\ntitle: A\nsumary: B\n---\n", "line 3: .*Did you mean 'summary'"),

@@ -3,6 +3,7 @@
 import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Any
 
 from jinja2 import FunctionLoader, StrictUndefined, TemplateNotFound, TemplateSyntaxError
@@ -62,7 +63,12 @@ def naming_mistakes() -> Iterator[None]:
         frames = [f for f in traceback.extract_tb(error.__traceback__) if ".j2" in f.filename]
         if not frames:
             raise
-        # Blame the line that called one of the theme's parts, not the part.
-        frame = ([f for f in frames if "parts." not in f.filename] or frames)[-1]
+        frame = next(filter(_is_the_users, reversed(frames)), frames[-1])
         problem = f"there is no template '{error}'" if type(error) is TemplateNotFound else error
         raise UserError(f"{frame.filename}, line {frame.lineno}: {to_plain(problem)}") from error
+
+
+def _is_the_users(frame: traceback.FrameSummary) -> bool:
+    """If their line called a macro of ours, the mistake is most likely in the call."""
+    hands_over = "extends" in (frame.line or "") or "super()" in (frame.line or "")
+    return Path(frame.filename).is_relative_to(sources.OWN) and not hands_over
