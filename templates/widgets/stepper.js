@@ -83,7 +83,7 @@ status.setAttribute("role", "status");
 const finished = LAST + 1;
 const moves = {
   "Next step": () => Math.min(clicks + 1, finished),
-  "Whole replicate": () => Math.min((Math.floor(clicks / STAGES) + 1) * STAGES, finished),
+  "Next replicate": () => Math.min((Math.floor(clicks / STAGES) + 1) * STAGES, finished),
   [words.all]: () => finished,
   "Start again": () => 0,
 };

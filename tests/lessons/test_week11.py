@@ -78,7 +78,7 @@ def test_no_sentence_contradicts_its_numbers_on_other_seeds(teach, config, seed)
 
     wiggly = lesson.cases["overfitting"].summary["comparison"]["differences"]["degree_9"]
     clear = -wiggly["elpd_diff"] >= max(4, 2 * wiggly["se_diff"])
-    assert ("that is overfitting" in lesson.text) == clear
+    assert ("that is overfitting" in lesson.text) == clear == ("`overfitting`" not in warned)
     assert ("no sign of overfitting" in lesson.text) == (wiggly["elpd_diff"] == 0)
 
 

@@ -33,10 +33,7 @@ def twins(results: Results, names: Names) -> Iterator[Plot]:
         axes.set_title(title)
         axes.set_ylim(padded(np.concatenate(list(both.values()))))
         axes.plot(x[rows], model.fit.fitted[rows], **style.MODEL_LINE)
-        if title == "Observed":
-            draw_points(axes, x[rows], y)
-        else:
-            axes.plot(x[rows], y, **style.REPLICATE_POINTS)
+        draw_points(axes, x[rows], y)  # drawn alike, so that only the pattern can differ
         facts = {"x": xlabel, "shown": len(rows), "low": float(y.min()), "high": float(y.max())}
         yield Plot(title.lower(), axes, facts)
 

@@ -60,7 +60,8 @@ def flexibility(results: Results, names: Names) -> Iterator[Plot]:
     if len(order) < 2 or results.summary["comparison"]["incomparable"]:
         return
     degrees = [degree(results.models[name]) for name in order]
-    polynomial = None not in degrees
+    nested = len({fits[name]["family"] for name in order}) == len(predictors_used(results)) == 1
+    polynomial = nested and None not in degrees
     sizes: list[Any] = degrees if polynomial else [fits[name]["parameters"] for name in order]
     axes = canvas("Polynomial degree" if polynomial else "Parameters", "Score (higher is better)")
     for index, (field, label) in enumerate(
