@@ -52,7 +52,7 @@ def changed(summary, **facts):
 
 def test_a_failure_says_what_was_seen_and_how_large(bent):
     text = " ".join(verdict_text(bent).split())
-    assert text.startswith("The model fails")
+    assert text.startswith("The model fails one check.")
     assert "bend along x, like a valley" in text and "not its cause" in text
     # The bend of (x - 2)^2 over 0 to 4 has an SD of 1.19.
     size = re.search(r"fitted value is ([\d.]+), against", text)

@@ -50,7 +50,11 @@ class Figures(dict[str, Figure]):
     guide = ""
 
     def _repr_html_(self) -> str:
-        images = "".join(figure._repr_html_() for figure in self.values())
+        images = "".join(
+            f'<figure style="display: inline-block; margin: 4px">{figure._repr_html_()}'
+            f"<figcaption><code>{html.escape(name)}</code></figcaption></figure>"
+            for name, figure in self.items()
+        )
         words = self.guide if self else "This kind of figure does not apply to these models."
         return f"<div>{images}<p>{html.escape(words)}</p></div>"
 
