@@ -5,16 +5,17 @@ from typing import Any
 
 import pandas as pd
 
-from crossexam.check.checking import run_checks
+from crossexam.check.checking import run_checks, verdicts_alone
+from crossexam.compare.choice import Candidate, cleared, compare
 from crossexam.compare.scoring import score_model
 from crossexam.config.scenario import Scenario
 from crossexam.data.rows import columns_used, shared_rows
 from crossexam.data.syntax import about
-from crossexam.fit.fitting import Fit, fit_model
+from crossexam.fit.fitting import DRAWS, Fit, fit_model
 from crossexam.replicate import replicate
 from crossexam.summary import Examined, summarise
 
-__all__ = ["Examined", "Results", "examine"]
+__all__ = ["Examined", "Results", "conclude", "examine"]
 
 
 @dataclass(frozen=True)
@@ -28,16 +29,38 @@ def examine(
     scenario: Scenario,
     table: pd.DataFrame,
     fits: dict[str, Fit] | None = None,
-    predictions: bool = True,
 ) -> Results:
     """`fits` are models that are fitted already, such as ArviZ objects."""
-    data = shared_rows(table, columns_used(scenario.models.values(), table.columns.tolist()))
+    data = rows_of(scenario, table)
     models = {}
     for name, spec in scenario.models.items():
         with about(f"Model '{name}'"):
             fit = (fits or {}).get(name) or fit_model(spec, data, scenario.seed)
             replicates = replicate(fit, scenario.draws, scenario.replicates)
             checks = run_checks(fit, replicates, data, scenario.checks, spec.checks)
-            scores = score_model(fit, data, scenario.validation, predictions)
+            scores = score_model(fit, data, scenario.validation)
         models[name] = Examined(fit, replicates, checks, scores)
     return Results(data, models, summarise(table, data, models))
+
+
+def conclude(scenario: Scenario, table: pd.DataFrame) -> dict[str, Any]:
+    """The verdicts and the choice that `examine` reaches, without the work that only pages need."""
+    data, rivals = rows_of(scenario, table), len(scenario.models) > 1
+    verdicts, candidates = {}, {}
+    for name, spec in scenario.models.items():
+        with about(f"Model '{name}'"):
+            fit = fit_model(spec, data, scenario.seed, DRAWS if rivals else 0)
+            verdicts[name] = verdicts_alone(fit, data, scenario.checks, spec.checks)
+            if rivals:
+                scores = score_model(fit, data, scenario.validation, predictions=False)
+                candidates[name] = Candidate(fit, list(verdicts[name].values()), scores)
+    if rivals:
+        comparison = compare(candidates, weigh=False)
+    else:
+        comparison = {"best": name, "choice": name if cleared(verdicts[name].values()) else None}
+    picks = {key: comparison[key] for key in ("best", "choice")}
+    return {"n": len(data), "verdicts": verdicts, **picks}
+
+
+def rows_of(scenario: Scenario, table: pd.DataFrame) -> pd.DataFrame:
+    return shared_rows(table, columns_used(scenario.models.values(), table.columns.tolist()))

@@ -9,7 +9,6 @@ from crossexam.errors import UserError
 from crossexam.streams import subseed
 
 BATCH = 100  # repetitions in one job
-REPLICATES = 100  # for tail areas, which a study does not report; verdicts draw their own
 
 Point = dict[str, float]
 
@@ -33,7 +32,6 @@ def repetition(scenario: Scenario, point: Point, number: int) -> Scenario:
         update={
             "seed": seed,
             "parameters": scenario.parameters | given,
-            "replicates": REPLICATES,
             "data": scenario.data.model_copy(
                 update={"simulate": simulation.model_copy(update=changes)}
             ),
@@ -43,32 +41,20 @@ def repetition(scenario: Scenario, point: Point, number: int) -> Scenario:
 
 def run_batch(scenario: Scenario, point: Point, start: int, stop: int) -> list[dict[str, Any]]:
     from crossexam.data.load import load_table  # planning a study must not load pandas
-    from crossexam.results import examine
+    from crossexam.results import conclude
 
     outcomes = []
     for number in range(start, stop):
         again = repetition(scenario, point, number)
         table = load_table(again.data, again.parameters, again.seed)
         try:
-            outcomes.append(outcome(examine(again, table, predictions=False).summary))
+            outcomes.append(conclude(again, table))
         except UserError as error:  # chance can deal a data set that cannot be fitted: all zeros
             outcomes.append({"error": str(error)})
     if all("error" in each for each in outcomes) and start == 0:
-        raise UserError(f"No repetition at {point} could be analysed. {outcomes[0]['error']}")
+        where = ", ".join(f"{key} = {value:g}" for key, value in point.items())
+        raise UserError(f"No repetition at {where} could be analysed. {outcomes[0]['error']}")
     return outcomes
-
-
-def outcome(summary: dict[str, Any]) -> dict[str, Any]:
-    verdicts = {
-        name: {key: check["verdict"] for key, check in model["checks"].items()}
-        for name, model in summary["models"].items()
-    }
-    comparison = summary["comparison"]
-    return {
-        "n": summary["n"],
-        "verdicts": verdicts,
-        **{k: comparison[k] for k in ("best", "choice")},
-    }
 
 
 def summarise_study(points: list[Point], outcomes: list[list[dict[str, Any]]]) -> dict[str, Any]:

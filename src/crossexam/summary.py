@@ -11,7 +11,7 @@ from crossexam.compare.choice import Candidate, compare
 from crossexam.compare.scoring import Scores, log_slope
 from crossexam.data.rows import columns_used
 from crossexam.fit.fitting import Fit, Regression
-from crossexam.parallel import blocks, reproducible
+from crossexam.parallel import reproducible
 from crossexam.replicate import Replicates, prior_replicates
 
 
@@ -22,29 +22,26 @@ class Examined:
     checks: dict[str, Check]
     scores: Scores
 
+    @property
+    def verdicts(self) -> list[str]:
+        return [check.facts["verdict"] for check in self.checks.values()]
+
 
 @reproducible()
 def summarise(table: pd.DataFrame, data: pd.DataFrame, models: dict[str, Examined]) -> dict:
     facts = {name: model_facts(model) for name, model in models.items()}
-    candidates = {name: candidate(model, facts[name]) for name, model in models.items()}
+    candidates = {name: Candidate(m.fit, m.verdicts, m.scores) for name, m in models.items()}
     summary = {"n": len(data), "dropped_rows": len(table) - len(data), "blanks": {}, "dropped": []}
     if len(data) < len(table):
         used = columns_used([model.fit.spec for model in models.values()], table.columns.tolist())
         summary["blanks"] = {name: count for name in used if (count := table[name].isna().sum())}
         summary["dropped"] = table.index.difference(data.index)[:20].tolist()
-    comparison = compare(candidates, data.index.to_numpy())
+    comparison = compare(candidates)
     return plain(summary | {"models": facts, "comparison": comparison})
 
 
-def candidate(model: Examined, facts: dict[str, Any]) -> Candidate:
-    kind = "counts" if model.fit.discrete else "continuous" if model.scores.own_scale else "sqrt"
-    cleared = facts["passed"] and facts["checked"]
-    return Candidate(model.scores, cleared, facts["parameters"], facts["outcome"], kind)
-
-
 def model_facts(model: Examined) -> dict[str, Any]:
-    fit, scores, design = model.fit, model.scores, model.fit.design
-    verdicts = [check.facts["verdict"] for check in model.checks.values()]
+    fit, scores, design, verdicts = model.fit, model.scores, model.fit.design, model.verdicts
     facts = {
         "formula": fit.spec.formula,
         "spread": fit.spec.spread,
@@ -52,6 +49,7 @@ def model_facts(model: Examined) -> dict[str, Any]:
         "transform": design.transform,
         "success": design.success,
         "predictors": design.predictors,
+        "parameters": fit.complexity,
         "discrete": fit.discrete,
         "imported": not isinstance(fit, Regression),
         "draws": model.replicates.draws,
@@ -72,11 +70,9 @@ def model_facts(model: Examined) -> dict[str, Any]:
         }
     if isinstance(fit, Regression):
         return facts | fit_facts(fit)
-    # Nothing says how many parameters it has, so count the effective ones.
-    spread = sum(fit.pointwise[:, rows].var(axis=0).sum() for rows in blocks(len(design.y), 4000))
     unknown = dict.fromkeys(("family", "link", "sigma", "r_squared", "loglik", "sampler"))
     empty: dict = {"coefficients": {}, "other_parameters": {}, "prior_predictive": None}
-    return facts | unknown | empty | {"parameters": round(spread, 1)}
+    return facts | unknown | empty
 
 
 def fit_facts(fit: Regression) -> dict[str, Any]:
@@ -86,7 +82,6 @@ def fit_facts(fit: Regression) -> dict[str, Any]:
     facts = {
         "family": model.family.name,
         "link": model.family.link,
-        "parameters": len(rows),
         "coefficients": dict(rows[:p]),
         "other_parameters": dict(rows[p:]),
         "sigma": None,

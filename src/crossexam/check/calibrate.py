@@ -30,6 +30,9 @@ def score_summary(fit: Regression, reference: Reference) -> Callable[[np.ndarray
     def summary(values: np.ndarray) -> np.ndarray:
         by_eta, *by_extras = model.family.scores(values, reference.at)
         whitened = (by_eta / weight) @ span
+        if model.family.least_squares:  # these are refitted, and then the spread pulls otherwise
+            refitted = values - whitened @ span.T / weight
+            by_eta, *by_extras = model.family.scores(refitted, reference.at)
         return np.hstack([whitened, *map(np.matmul, by_extras, bases)])
 
     return summary

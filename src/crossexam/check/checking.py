@@ -7,22 +7,20 @@ import numpy as np
 import pandas as pd
 
 from crossexam.check.advice import advice
-from crossexam.check.calibrate import Calibrated, calibrate, nuisance_columns, score_summary
-from crossexam.check.plan import default_checks, prepare
+from crossexam.check.calibrate import Calibrated
+from crossexam.check.judging import judge, measure
+from crossexam.check.plan import plan
 from crossexam.check.probe import Probe, Quantity, rms
 from crossexam.check.residuals import Batch, Reference
 from crossexam.config.scenario import CheckSpec
-from crossexam.errors import UserError
-from crossexam.fit.fitting import Fit, Regression
+from crossexam.fit.fitting import Fit
 from crossexam.parallel import reproducible
 from crossexam.replicate import Replicates
 
 LEVEL = 0.05
-CALIBRATION = 999  # plug-in replicates behind a verdict
-MORE_CALIBRATION = 7000  # added when chance could move a p-value across the level
-UNSETTLED = (0.003, 0.15)
 CLOSE = (0.03, 0.08)
-SMALL = {"outcome": 0.1, "rows": 0.01}  # a misfit, as a share of the typical miss or of the rows
+# A gap is small beside the typical miss or the expected size, or else beside the number of rows.
+SMALL = {"outcome": 0.1, "rows": 0.01}
 
 
 @dataclass(frozen=True)
@@ -42,75 +40,40 @@ def run_checks(
     """`checks` are the scenario's (None for the family's defaults), `extra` the model's own."""
     reference = Reference(fit, data)
     planned = plan(reference, checks, extra)
-    probes = {name: probe for name, (_, _, probe) in planned.items() if probe}
-    values, verdicts = {}, {}
-    if probes:
-        table = measure(reference, list(probes.values()), replicates)
-        values = dict(zip(probes, table.T, strict=True))
-        verdicts = dict(zip(probes, judge(reference, list(probes.values()), table), strict=True))
+    probes = {name: each.probe for name, each in planned.items() if each.probe}
+    values = dict(zip(probes, measure(reference, list(probes.values()), replicates).T, strict=True))
+    verdicts = judge(reference, planned)
 
     some = Batch(reference, replicates.kept[: max(10, min(200, 500_000 // reference.n))])
     results = {}
     for name, (spec, quantity, probe) in planned.items():
         column = values.get(name, np.zeros(replicates.count + 1))
-        facts = {"quantity": spec.quantity or name, "title": quantity.title}
-        facts |= {"by": spec.by, "threshold": spec.threshold, "custom": bool(spec.file)}
-        facts |= position(column) | verdict(verdicts.get(name, Calibrated(None, "nothing_left")))
-        facts |= {"one_sided": bool(probe and probe.upper), "detail": probe.detail if probe else {}}
-        facts["misfit"] = misfit(quantity, probe, reference, some) if probe else None
+        facts: dict[str, Any] = {
+            "quantity": spec.quantity or name,
+            "title": quantity.title,
+            "by": spec.by,
+            "threshold": spec.threshold,
+            "custom": bool(spec.file),
+            **position(column),
+            **verdict(verdicts[name]),
+            "one_sided": bool(probe and probe.upper),
+            "detail": probe.detail if probe else {},
+            "misfit": misfit(quantity, probe, reference, some) if probe else None,
+        }
+        facts["remedy"] = remedy = quantity.remedy if facts["verdict"] == "fail" else None
+        facts["advice"] = advice(remedy, facts, reference) if remedy else None
         results[name] = Check(facts, column[1:])
-    for name, check in results.items():
-        failed = check.facts["verdict"] == "fail"
-        check.facts["remedy"] = remedy = planned[name][1].remedy if failed else None
-        check.facts["advice"] = advice(remedy, check.facts, reference) if remedy else None
     return results
 
 
-def plan(
-    reference: Reference, checks: dict[str, CheckSpec] | None, extra: dict[str, CheckSpec]
-) -> dict[str, tuple[CheckSpec, Quantity, Probe | None]]:
-    """A default check with nothing to measure is left out. One that was asked for says so."""
-    asked = (checks or {}) | extra
-    planned = {}
-    for name, spec in ((default_checks(reference) if checks is None else {}) | asked).items():
-        try:
-            quantity, probe = prepare(name, spec, reference)
-        except UserError as error:
-            raise UserError(f"Check '{name}': {error}") from None
-        if probe or name in asked:
-            planned[name] = (spec, quantity, probe)
-    return planned
-
-
-def statistics(reference: Reference, probes: list[Probe], values: np.ndarray) -> np.ndarray:
-    batch = Batch(reference, values)
-    return np.column_stack([probe.statistic(batch) for probe in probes]).astype(float)
-
-
-def measure(reference: Reference, probes: list[Probe], replicates: Replicates) -> np.ndarray:
-    """A column for each probe: the observed value, then each replicate's."""
-    replicated = replicates.summarise(reference.fit, lambda y: statistics(reference, probes, y))
-    return np.vstack([statistics(reference, probes, reference.observed.values), replicated])
-
-
-def judge(reference: Reference, probes: list[Probe], measured: np.ndarray) -> list[Calibrated]:
-    fit, upper = reference.fit, [probe.upper for probe in probes]
-    if not isinstance(fit, Regression):  # no scores to adjust for, so the tail areas stay raw
-        return calibrate(measured, np.empty((len(measured), 0)), upper)
-    scores = score_summary(fit, reference)
-
-    def summary(values: np.ndarray) -> np.ndarray:
-        return np.hstack([statistics(reference, probes, values), scores(values)])
-
-    table = summary(reference.observed.values)
-    for count in (CALIBRATION, MORE_CALIBRATION):
-        batch = Replicates("plugin", count, np.empty(0), f"calibration {count}")
-        table = np.vstack([table, batch.summarise(fit, summary)])
-        values, pulls = np.hsplit(table, [len(probes)])
-        verdicts = calibrate(values, nuisance_columns(pulls, reference), upper)
-        if not any(UNSETTLED[0] < (each.p_adjusted or 1) < UNSETTLED[1] for each in verdicts):
-            break
-    return verdicts
+@reproducible()
+def verdicts_alone(
+    fit: Fit, data: pd.DataFrame, checks: dict[str, CheckSpec] | None, extra: dict[str, CheckSpec]
+) -> dict[str, str]:
+    """The verdicts of `run_checks`, which need no posterior."""
+    reference = Reference(fit, data)
+    judged = judge(reference, plan(reference, checks, extra))
+    return {name: verdict(result)["verdict"] for name, result in judged.items()}
 
 
 def position(values: np.ndarray) -> dict[str, Any]:
@@ -142,7 +105,8 @@ def misfit(quantity: Quantity, probe: Probe, reference: Reference, some: Batch) 
     size = probe.size or probe.statistic
     observed, expected = float(size(reference.observed)[0]), float(np.median(size(some)))
     typical_miss = float(np.median(rms(some.misses)))
-    whole = reference.n if quantity.units == "rows" else typical_miss
+    yardstick = max(typical_miss, abs(expected) if probe.size else 0)
+    whole = reference.n if quantity.units == "rows" else yardstick
     gap = abs(observed - expected)
     return {
         "measure": quantity.size,

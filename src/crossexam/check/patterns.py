@@ -13,6 +13,8 @@ from crossexam.check.probe import Measure, Probe, quantity, ratio, rms
 if TYPE_CHECKING:
     from crossexam.check.residuals import Batch, Reference
 
+Candidates = list[tuple[np.ndarray | None, dict[str, Any]]]  # directions, and what each is
+
 SHIFT = "the typical amount by which the pattern would move a fitted value"
 GAP = "the gap in the typical miss between the two halves"
 MOST_PREDICTORS = 12  # to search along; each one more costs the others some power
@@ -41,10 +43,13 @@ def spread_ratio(fit: Reference, by: str | None = None) -> Probe | None:
 @quantity("Spread along a predictor", GAP, remedy="spread")
 def spread_trend(fit: Reference) -> Probe | None:
     """The steepest trend in the squared residuals, along any predictor."""
-    predictors = fit.predictors[:MOST_PREDICTORS]
+    found = [
+        (each, fit.new_to_spread(each.standard())) for each in fit.predictors[:MOST_PREDICTORS]
+    ]
+    predictors = [each for each, trend in found if trend is not None]
     if not predictors:
         return None
-    trends = np.array([each.standard() for each in predictors])
+    trends = np.array([trend for _, trend in found if trend is not None])
 
     def steepness(data: Batch) -> np.ndarray:
         level = data.squares.mean(axis=1, keepdims=True) * np.sqrt(2 * fit.n)
@@ -73,12 +78,14 @@ def curvature(fit: Reference, by: str | None = None) -> Probe | None:
 def bends(fit: Reference) -> Probe | None:
     """The strongest U or S shape along any predictor."""
     curved = [each for each in fit.predictors if each.curved][:MOST_PREDICTORS]
-    candidates = []
+    candidates: Candidates = []
     for each in curved:
+        base = each.text[1:] if each.text.startswith("I(") else each.text
+        terms = []
         for power in (2, 3):
-            base = each.text[1:] if each.text.startswith("I(") else each.text
-            detail = {"predictor": each.text, "term": f"I({base}^{power})"}
-            candidates.append((fit.bend(each.values, power), detail))
+            if (direction := fit.bend(each.values, power)) is not None:
+                terms.append(f"I({base}^{power})")  # a cube needs the square beside it
+                candidates.append((direction, {"predictor": each.text, "term": " + ".join(terms)}))
     return strongest(fit, candidates)
 
 
@@ -86,7 +93,7 @@ def bends(fit: Reference) -> Probe | None:
 def interaction(fit: Reference) -> Probe | None:
     """The strongest sign that one predictor's effect depends on another."""
     leading = fit.predictors[: 10 if fit.n <= 20_000 else 5]  # each pair holds a column in memory
-    candidates = []
+    candidates: Candidates = []
     for a, b in combinations(leading, 2):
         if a.columns.isdisjoint(b.columns):
             x, z = a.standard(), b.standard()
@@ -133,9 +140,7 @@ def autocorrelation(fit: Reference, by: str | None = None) -> Probe | None:
     return Probe(statistic, lambda data: statistic(data) * rms(data.misses))
 
 
-def strongest(
-    fit: Reference, candidates: list[tuple[np.ndarray | None, dict[str, Any]]]
-) -> Probe | None:
+def strongest(fit: Reference, candidates: Candidates) -> Probe | None:
     """The largest contrast among several directions, and which one that is in the observed data."""
     found = [(direction, detail) for direction, detail in candidates if direction is not None]
     if not found:

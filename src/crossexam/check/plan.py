@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from inspect import Parameter, signature
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
@@ -11,12 +11,19 @@ from crossexam.check.custom import custom_quantity
 from crossexam.check.probe import Probe, Quantity
 from crossexam.check.quantities import QUANTITIES
 from crossexam.config.scenario import CheckSpec
+from crossexam.data.syntax import about
 from crossexam.errors import UserError, did_you_mean
 
 if TYPE_CHECKING:
     from crossexam.check.residuals import Reference
 
 OPTIONS = ("by", "threshold")
+
+
+class Planned(NamedTuple):
+    spec: CheckSpec
+    quantity: Quantity
+    probe: Probe | None
 
 
 def validate_check(name: str, spec: CheckSpec) -> None:
@@ -34,18 +41,31 @@ def validate_check(name: str, spec: CheckSpec) -> None:
             raise UserError(f"{key} needs '{option}'.")
 
 
-def prepare(name: str, spec: CheckSpec, reference: Reference) -> tuple[Quantity, Probe | None]:
-    validate_check(name, spec)
+def plan(
+    reference: Reference, checks: dict[str, CheckSpec] | None, extra: dict[str, CheckSpec]
+) -> dict[str, Planned]:
+    """A default check with nothing to measure is left out. One that was asked for says so."""
+    asked = (checks or {}) | extra
+    wanted = (default_checks(reference) if checks is None else {}) | asked
+    planned = {name: prepare(name, spec, reference) for name, spec in wanted.items()}
+    return {name: each for name, each in planned.items() if each.probe or name in asked}
+
+
+def prepare(name: str, spec: CheckSpec, reference: Reference) -> Planned:
     key = spec.quantity or name
-    quantity = custom_quantity(spec.file, key) if spec.file else QUANTITIES[key]
     options = {option: value for option in OPTIONS if (value := getattr(spec, option)) is not None}
-    return quantity, quantity.build(reference, **options)
+    with about(f"Check '{name}'"):
+        validate_check(name, spec)
+        quantity = custom_quantity(spec.file, key) if spec.file else QUANTITIES[key]
+        return Planned(spec, quantity, quantity.build(reference, **options))
 
 
 def default_checks(reference: Reference) -> dict[str, CheckSpec]:
     names = list(reference.checks)
     if sorted_by_outcome(reference):
         names.remove("autocorrelation")  # the order says how the file was sorted, nothing more
+    if reference.yes_or_no:
+        names.remove("largest_residual")  # never above 1, and hard to calibrate with many terms
     return dict.fromkeys(names, CheckSpec())
 
 

@@ -30,7 +30,7 @@ class Reference:
             self.yes_or_no = bool(np.isin(fit.replicates, (0, 1)).all())
             like = "binomial" if self.yes_or_no else "poisson" if fit.discrete else "gaussian"
             self.checks = family_named(like).checks
-            self.mean = self.eta = fit.replicates.mean(axis=0)
+            self.mean = self.eta = fit.means
             sd, weight, basis = fit.replicates.std(axis=0), np.ones(1), np.ones((self.n, 1))
         self.sd = np.broadcast_to(np.maximum(sd, 1e-6 * np.median(sd) + 1e-100), self.n)
         self.weight = np.broadcast_to(weight, self.n)
@@ -67,6 +67,13 @@ class Reference:
             vectors.append(vector / length if length > 1e-7 * whole else None)
         return vectors[-1]
 
+    def new_to_spread(self, x: np.ndarray) -> np.ndarray | None:
+        """What `spread:` could not have fitted of a standardised column, standardised again."""
+        if isinstance(self.fit, Regression) and self.fit.design.spread:
+            basis = self.fit.model.basis(1)
+            x = x - basis @ (x @ basis) / self.n
+        return standard(x) if x.std() > 1e-7 else None
+
     def bend(self, x: np.ndarray, power: int) -> np.ndarray | None:
         """What x to this power adds to the model and to x's lower powers."""
         x = standard(x)
@@ -86,12 +93,13 @@ class Batch:
             family, span = reference.family, reference.span
             if family.least_squares:
                 pearson -= (pearson @ span) @ span.T
-                scale = np.sqrt(np.vecdot(pearson, pearson) / (reference.n - span.shape[1]))
-                self.residuals = pearson / scale[:, None]
+                self.linear = self.residuals = pearson / own_sd(pearson, span, refitted=True)
             else:
                 self.residuals = family.residuals(pearson, reference.at)
-            # Patterns in the mean are sought in whichever kind the fit itself balances.
-            self.linear = self.residuals if family.located else pearson
+                # Patterns in the mean are sought in whichever kind the fit itself balances.
+                self.linear = self.residuals if family.located else pearson
+                if family.extras:  # the scatter is estimated, so each data set has its own
+                    self.linear = self.linear / own_sd(self.linear, span, refitted=False)
         self.squares = self.residuals * self.residuals
 
     @property
@@ -107,3 +115,11 @@ class Batch:
     def misses(self) -> np.ndarray:
         """Observed less fitted, in the outcome's own units."""
         return self.y - self.reference.fit.own_scale(self.values - self.raw)
+
+
+def own_sd(residuals: np.ndarray, span: np.ndarray, refitted: bool) -> np.ndarray:
+    """Of each data set, leaving out what the model's columns could fit."""
+    scatter = np.vecdot(residuals, residuals)
+    if not refitted:
+        scatter -= ((residuals @ span) ** 2).sum(axis=1)
+    return np.sqrt(np.maximum(scatter, 1e-20) / (len(span) - span.shape[1]))[:, None]

@@ -1,5 +1,6 @@
 """The course's rule: pass the checks, then predict best, then be simplest."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Any
 
@@ -7,6 +8,7 @@ import numpy as np
 
 from crossexam.compare.scoring import Scores
 from crossexam.compare.stacking import stacking_weights
+from crossexam.fit.fitting import Fit
 
 NEGLIGIBLE = 4  # a difference in score that never counts
 TIE = 0.05
@@ -15,19 +17,30 @@ DRIVERS = 5
 
 @dataclass(frozen=True)
 class Candidate:
+    fit: Fit
+    verdicts: list[str]
     scores: Scores
-    cleared: bool  # checked, and passed
-    parameters: float
-    outcome: str
-    kind: str  # "counts" have probabilities and "continuous" values densities, which do not mix
+
+    @property
+    def target(self) -> tuple[str, str]:
+        """What is scored, and how: counts have probabilities, other outcomes densities."""
+        kind = "counts" if self.fit.discrete else "density" if self.scores.own_scale else "sqrt"
+        return self.fit.design.outcome, kind
 
 
-def compare(models: dict[str, Candidate], rows: np.ndarray) -> dict[str, Any]:
+def cleared(verdicts: Collection[str]) -> bool:
+    """A model none of whose checks could fail has not been checked."""
+    return "pass" in verdicts and "fail" not in verdicts
+
+
+def compare(models: dict[str, Candidate], weigh: bool = True) -> dict[str, Any]:
     """Models are ranked only against those that predict the same thing in the same terms."""
     groups: dict[tuple[str, str], dict[str, Candidate]] = {}
     for name, model in models.items():
-        groups.setdefault((model.outcome, model.kind), {})[name] = model
-    ranked = [rank(group, rows) for group in groups.values()]
+        groups.setdefault(model.target, {})[name] = model
+    ranked = [
+        rank(group) | {"stacking": stack(group) if weigh else {}} for group in groups.values()
+    ]
     if len(ranked) == 1:
         return ranked[0] | {"incomparable": None, "groups": []}
     outcomes, kinds = map(set, zip(*groups, strict=True))
@@ -36,37 +49,35 @@ def compare(models: dict[str, Candidate], rows: np.ndarray) -> dict[str, Any]:
     return blank | {"models": list(models), "incomparable": reason, "groups": ranked}
 
 
-def rank(models: dict[str, Candidate], rows: np.ndarray) -> dict[str, Any]:
-    def top(names: list[str]) -> str | None:
-        return max(names, key=lambda name: models[name].scores.elpd.sum(), default=None)
+def rank(models: dict[str, Candidate]) -> dict[str, Any]:
+    def against_best(names: list[str]) -> tuple[str | None, dict[str, Any]]:
+        if not names:
+            return None, {}
+        best = max(names, key=lambda name: models[name].scores.elpd.sum())
+        return best, {name: difference(models[name], models[best]) for name in names}
 
-    def against(leader: str | None, names: list[str]) -> dict[str, Any]:
-        if leader is None:
-            return {}
-        return {
-            name: difference(models[name].scores, models[leader].scores, rows) for name in names
-        }
-
-    cleared = [name for name, model in models.items() if model.cleared]
-    best, best_cleared = top(list(models)), top(cleared)
-    among_cleared = against(best_cleared, cleared)
-    comparable = [name for name in cleared if among_cleared[name]["comparable"]]
-    weights = stacking_weights(np.array([model.scores.elpd for model in models.values()]))
+    best, differences = against_best(list(models))
+    best_cleared, among_cleared = against_best([m for m in models if cleared(models[m].verdicts)])
+    comparable = [name for name, gap in among_cleared.items() if gap["comparable"]]
     return {
         "models": list(models),
         "best": best,
-        "choice": min(comparable, key=lambda name: models[name].parameters, default=None),
-        "differences": against(best, list(models)),
+        "choice": min(comparable, key=lambda name: models[name].fit.complexity, default=None),
+        "differences": differences,
         "best_cleared": best_cleared,
         "cleared_differences": among_cleared,
-        "stacking": dict(zip(models, weights.tolist(), strict=True)),
     }
 
 
-def difference(model: Scores, leader: Scores, rows: np.ndarray) -> dict[str, Any]:
+def stack(models: dict[str, Candidate]) -> dict[str, float]:
+    weights = stacking_weights(np.array([model.scores.elpd for model in models.values()]))
+    return dict(zip(models, weights.tolist(), strict=True))
+
+
+def difference(model: Candidate, leader: Candidate) -> dict[str, Any]:
     """Paired by row, with the rows that do most for either side."""
-    pointwise = model.elpd - leader.elpd
-    total, error = min(float(pointwise.sum()), 0), model.standard_error(pointwise)
+    pointwise, rows = model.scores.elpd - leader.scores.elpd, model.fit.design.rows
+    total, error = min(float(pointwise.sum()), 0.0), model.scores.standard_error(pointwise)
     largest = np.argsort(-np.abs(pointwise), kind="stable")[:DRIVERS]
     tie = -total < TIE and error < 2 * TIE
     return {

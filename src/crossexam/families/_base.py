@@ -35,6 +35,7 @@ class Family(ABC):
     discrete = False
     takes_trials = False
     least_squares = False  # replicates can be refitted exactly, all at once
+    correctable = True  # by the leverage formulas in fit/debias.py
     r_errors = "glm"  # how R gets standard errors: "glm", "scaled glm" or "hessian"
     heavier: str | None = None  # the family to try when the data stray further than this allows
 

@@ -13,6 +13,7 @@ def degrees(at: Linear) -> np.ndarray:
 class Student(Family):
     link = "identity"
     extras = (Extra("sigma"), Extra("df", prior_shape=2, prior_rate=0.1, floor=1))
+    correctable = False  # correcting sigma but not df was measured to do harm
     r_errors = "hessian"
 
     def log_density(self, y: np.ndarray, at: Linear) -> np.ndarray:

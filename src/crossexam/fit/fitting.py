@@ -39,6 +39,10 @@ class Regression:
         return self.model.family.discrete
 
     @property
+    def complexity(self) -> float:
+        return len(self.plugin)
+
+    @property
     def fitted(self) -> np.ndarray:
         """Each row's fitted value, on the outcome's own scale."""
         return self.own_scale(self.model.family.mean(self.model.at(self.plugin)))
@@ -60,12 +64,15 @@ Fit = Regression | Imported
 
 
 @reproducible()
-def fit_model(spec: ModelSpec, data: pd.DataFrame, seed: int, draws: int = DRAWS) -> Fit:
+def fit_model(
+    spec: ModelSpec, data: pd.DataFrame, seed: int, draws: int = DRAWS, source: object = None
+) -> Fit:
+    """`source` is an ArviZ object that stands in for a `fitted:` file."""
     # Keyed by what the model says, so that the same model under two names ties exactly.
     own = subseed(seed, "".join(f"{spec.formula}|{spec.family}|{spec.spread}".split()))
     spec = spec.model_copy(update={"checks": {}, "title": None})
-    if spec.fitted:
-        return import_fit(spec, data, own)
+    if spec.fitted or source is not None:
+        return import_fit(spec, data, own, source)
     design = build_design(spec.formula, spec.spread, data)
     model, parameters = specify(design, family_named(spec.family), spec.priors)
     classical = classical_fit(model)

@@ -30,8 +30,20 @@ class Imported:
         return bool((self.replicates == np.round(self.replicates)).all())
 
     @property
+    def complexity(self) -> float:
+        """Nothing says how many parameters it has, so count the effective ones, as WAIC does."""
+        return round(float(self.pointwise.var(axis=0).sum()), 1)
+
+    @property
     def fitted(self) -> np.ndarray:
-        return self.own_scale(self.replicates.mean(axis=0))
+        return self.own_scale(self.means)
+
+    @property
+    def means(self) -> np.ndarray:
+        """Each row's mean over replicates; one value for all if they differ only by chance."""
+        means = self.replicates.mean(axis=0)
+        chance = self.replicates.var(axis=0).mean() / len(self.replicates)
+        return means if means.var() > 3 * chance else np.full_like(means, means.mean())
 
     def own_scale(self, values: np.ndarray) -> np.ndarray:
         return TRANSFORMS[self.design.transform].back(values)

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from crossexam.families import Linear
 from crossexam.fit.model import Model
 
 
@@ -59,19 +60,20 @@ def curvature(model: Model, theta: np.ndarray) -> np.ndarray:
     at, parts = model.at(theta), model.parts
     matrix = model.prior.precision(theta)
 
-    def scores(index: int, shift: np.ndarray | float) -> tuple[np.ndarray, ...]:
-        linear = [at.eta, *at.extras]
-        linear[index] = linear[index] + shift
-        return model.family.scores(model.y, at._replace(eta=linear[0], extras=tuple(linear[1:])))
-
     for j in range(len(parts)):
         h = 1e-3 * (eta_unit(model, theta) if j == 0 else 1)
-        up, down = scores(j, h), scores(j, -h)
+        up, down = (model.family.scores(model.y, nudged(at, j, shift)) for shift in (h, -h))
         for i in range(j + 1):
             bend = (down[i] - up[i]) / (2 * h)
             matrix[parts[i], parts[j]] += model.basis(i).T @ (bend[:, None] * model.basis(j))
             matrix[parts[j], parts[i]] = matrix[parts[i], parts[j]].T
     return matrix
+
+
+def nudged(at: Linear, index: int, shift: np.ndarray | float) -> Linear:
+    linear = [at.eta, *at.extras]
+    linear[index] = linear[index] + shift
+    return at._replace(eta=linear[0], extras=tuple(linear[1:]))
 
 
 def inverse_root(matrix: np.ndarray) -> np.ndarray:

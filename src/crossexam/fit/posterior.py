@@ -30,6 +30,8 @@ class Posterior:
 def sample_posterior(
     model: Model, start: np.ndarray, rng: np.random.Generator, count: int
 ) -> Posterior:
+    if count == 0:
+        return Posterior(np.empty((0, len(start))), "none", 0, None)
     if model.conjugate:
         exact = Conjugate(model)
         return Posterior(exact.sample(rng, count), "exact", count, exact.log_evidence)

@@ -20,9 +20,10 @@ class Prior(NamedTuple):
     default: bool = True
 
     def __str__(self) -> str:
+        second = float(f"{self.second:.3g}") if self.default else self.second
         if self.kind == "gamma" and self.first == 1:
-            return f"exponential({self.second:.3g})"
-        return f"{self.kind}({self.first:.6g}, {self.second:.3g})"
+            return f"exponential({second:g})"
+        return f"{self.kind}({self.first:g}, {second:g})"
 
 
 def parse_prior(text: str) -> Prior:

@@ -1,0 +1,26 @@
+# DHARMa's tests on each data set of a CSV file. Usage: Rscript dharma.R SETS.csv FAMILY OUT.csv
+suppressMessages(library(DHARMa))
+args <- commandArgs(trailingOnly = TRUE)
+counts <- args[2] == "poisson"
+
+tests <- function(d) {
+  fit <- if (counts) glm(y ~ x + z, poisson, d) else lm(y ~ x + z, d)
+  r <- simulateResiduals(fit, n = 1000, seed = d$set[1])
+  groups <- testCategorical(r, factor(d$g), plot = FALSE)
+  c(uniformity = testUniformity(r, plot = FALSE)$p.value,
+    dispersion = testDispersion(r, plot = FALSE)$p.value,
+    outliers = testOutliers(r, type = "binomial", plot = FALSE)$p.value,
+    quantiles = testQuantiles(r, plot = FALSE)$p.value,
+    quantiles_x = testQuantiles(r, d$x, plot = FALSE)$p.value,
+    zeros = if (counts) testZeroInflation(r, plot = FALSE)$p.value else 1,
+    time = testTemporalAutocorrelation(r, seq_len(nrow(d)), plot = FALSE)$p.value,
+    group_uniformity = min(groups$uniformity$p.value.cor),
+    group_variance = groups$homogeneity$`Pr(>F)`[1])
+}
+
+# testCategorical() writes in the margin even with plot = FALSE.
+pdf(NULL)
+plot.new()
+
+sets <- read.csv(args[1])
+write.csv(t(sapply(split(sets, sets$set), tests)), args[3], row.names = FALSE)
