@@ -37,6 +37,7 @@ rule study_batch:
         settings=f"{STUDY}/points/{{point}}/settings.json",
     output:
         outcomes=STUDY + r"/points/{point}/{start,\d+}-{stop,\d+}.json",
+    priority: -1  # the other pages, and any mistake in them, need not wait for a study
     run:
         span = {"start": wildcards.start, "stop": wildcards.stop}
         step("study_batch", wildcards, threads, **span, **input, **output)

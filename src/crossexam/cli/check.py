@@ -33,8 +33,10 @@ def run(data: Path, formulas: list[str], family: str, out: Path | None, pdf: boo
         check_formula(formula)
     folder = out or Path(f"{data.stem}-check")
     formats = ["html", "pdf"] if pdf else ["html"]
-    file = os.path.relpath(data.parent.resolve() / data.name, folder.resolve())
-    config = config_text(Path(file), formulas, family, formats)
+    from_folder = os.path.relpath(data.parent.resolve() / data.name, folder.resolve())
+    config = config_text(
+        data if data.is_absolute() else Path(from_folder), formulas, family, formats
+    )
     if edited(folder / "config.yaml"):
         raise UserError(
             f"{folder / 'config.yaml'} has been edited, so it was left alone. Build it as it "

@@ -34,8 +34,9 @@ def course_files() -> dict[str, bytes]:
     from crossexam.pages.starter import starter_text
 
     files = shipped("config.yaml") | shipped("data/*") | shipped("profiles/slurm/config.yaml")
-    for page in load_config([WORKFLOW / "config.yaml"]).pages.values():
-        files[f"templates/{page.template}.qmd.j2"] = starter_text(page.template).encode()
+    pages = load_config([WORKFLOW / "config.yaml"]).pages.values()
+    for lesson in {page.template for page in pages} - {"analysis", "study"}:
+        files[f"templates/{lesson}.qmd.j2"] = starter_text(lesson).encode()
     origin = json.loads(distribution("crossexam").read_text("direct_url.json") or "{}")
     action = (STARTER / "publish.yml").read_text().replace("SOURCE_HERE", public_source(origin))
     return files | {".github/workflows/publish.yml": action.encode()}
