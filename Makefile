@@ -12,7 +12,7 @@ reports: install
 install: .venv/.installed
 
 test: .venv/.installed-dev
-	$(RUN) pytest --numprocesses auto
+	$(RUN) pytest --numprocesses auto --dist loadfile
 
 lint: .venv/.installed-dev
 	$(RUN) ruff check

@@ -9,11 +9,7 @@ TARGETS = []
 include: "rules/common.smk"
 include: "rules/scenarios.smk"
 include: "rules/studies.smk"
-
-
-if (ROOT / "rules/pages.smk").exists():
-
-    include: "rules/pages.smk"
+include: "rules/pages.smk"
 
 
 rule all:

@@ -17,9 +17,9 @@ def artifacts(name):
 
 
 def threads_for(wildcards):
-    """Small models run side by side. Large ones take turns with every core, to spare memory."""
+    """Small models run side by side. Large ones take up to four cores each, to spare memory."""
     data = Path("results", wildcards.scenario, "data.pickle")
-    return CORES if data.exists() and data.stat().st_size > 250_000 else 1
+    return min(CORES, 4) if data.exists() and data.stat().st_size > 250_000 else 1
 
 
 def record_scenario(name, scenario):
