@@ -85,7 +85,8 @@ def disk(scratch: Path, clean: Files, seconds: float) -> Iterator[list[str]]:
         subprocess.run(["mount", "-t", "tmpfs", "-o", f"size={size}", "tmpfs", folder], check=True)
         try:
             run = subprocess.run(command(), cwd=new_project(folder), capture_output=True, text=True)
-            clear = "No space left" in run.stderr and len(run.stderr.splitlines()) < 5
+            told = [line for line in run.stderr.splitlines()[1:] if " steps, " not in line]
+            clear = len(told) == 1 and "The disk is full" in told[0]
             faults = half_pages(folder) + ([] if clear else [run.stderr])
             subprocess.run(["mount", "-o", "remount,size=500m", folder], check=True)
             yield faults + recovery(folder, clean)

@@ -6,7 +6,7 @@ import threading
 from concurrent.futures.process import BrokenProcessPool
 
 from crossexam.build import folder
-from crossexam.build.console import Progress, explain, plain_errors, say
+from crossexam.build.console import FULL_DISK, Progress, explain, plain_errors, say
 from crossexam.build.settings import code_versions, write_settings
 from crossexam.build.workers import run_script, start_workers, worker_pool
 from crossexam.errors import UserError
@@ -79,11 +79,15 @@ def worth_showing(record):
     text = str(record.msg)
     if text.startswith("Nothing to be done"):
         sign_off("Everything is up to date.")
+    if FULL_DISK in text:
+        PROGRESS.fail("", explain(OSError(FULL_DISK)))
+        return False
     routine = r"Explained in file|^Error in rule|Exiting because a job|At least one job did not"
     return record.levelno > logging.INFO and not (MAIN and re.search(routine, text))
 
 
 if not (DRY_RUN or workflow.output_settings.verbose):
+    logging.raiseExceptions = False  # else a full disk gives a traceback for each line of the log
     for handler in logger.handlers:
         if handler.name == "DefaultStreamHandler":
             handler.addFilter(worth_showing)

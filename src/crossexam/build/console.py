@@ -1,5 +1,7 @@
 """What a build shows: a few plain lines, and its progress once it has taken a while."""
 
+import errno
+import os
 import shutil
 import sys
 import threading
@@ -9,6 +11,7 @@ from contextlib import contextmanager
 
 from crossexam.errors import UserError
 
+FULL_DISK = os.strerror(errno.ENOSPC)
 WIPE = "\r\033[K"  # clears the progress line
 
 
@@ -18,6 +21,8 @@ def say(text: str) -> None:
 
 
 def explain(error: Exception) -> str:
+    if FULL_DISK in str(error):
+        return "The disk is full. Free some space, then run the command again."
     if isinstance(error, UserError):
         return str(error)
     if isinstance(error, OSError):
