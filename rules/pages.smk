@@ -38,6 +38,7 @@ rule figures:
         results=lambda wildcards: artifacts(wildcards.scenario),
     output:
         pictures="results/{scenario}/figures/{figure}.json",
+    threads: threads_for
     run:
         step("figures", wildcards, threads, **input, **output)
 
