@@ -1,7 +1,7 @@
 """Step 4: compute each test quantity on the real and the replicated data, and judge it."""
 
 from crossexam import store
-from crossexam.check.checking import run_checks
+from crossexam.checks.checking import run_checks
 from crossexam.config.scenario import CheckSpec
 
 

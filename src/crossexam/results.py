@@ -5,7 +5,7 @@ from typing import Any
 
 import pandas as pd
 
-from crossexam.check.checking import run_checks, verdicts_alone
+from crossexam.checks.checking import run_checks, verdicts_alone
 from crossexam.compare.choice import Candidate, cleared, compare
 from crossexam.compare.scoring import score_model
 from crossexam.config.scenario import Scenario

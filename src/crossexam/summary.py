@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from crossexam.check.checking import Check
+from crossexam.checks.checking import Check
 from crossexam.compare.choice import Candidate, compare
 from crossexam.compare.scoring import Scores, log_slope
 from crossexam.data.rows import columns_used

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from crossexam.check.plan import validate_check
+from crossexam.checks.plan import validate_check
 from crossexam.config.load import load_config
 from crossexam.config.project import Config
 from crossexam.config.scenario import CheckSpec, ModelSpec, Scenario

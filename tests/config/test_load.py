@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from crossexam.check.quantities import QUANTITIES
+from crossexam.checks.quantities import QUANTITIES
 from crossexam.config.project import Config
 from crossexam.errors import UserError
 from crossexam.validate import read_config

@@ -35,7 +35,7 @@ def test_observed_values_follow_their_definitions(analyse, line):
         "curvature": np.sign(curved.params[2]) * np.sqrt(ols.ssr - curved.ssr) / s,
         "autocorrelation": sm.tsa.acf(ordered, nlags=1)[1],
     }
-    checks = dict.fromkeys(expected, {}) | {"count_above": {"threshold": 30}}
+    checks = {name: {} for name in expected} | {"count_above": {"threshold": 30}}
     found = checks_of(
         analyse(line | {"g": g}, "y ~ x", checks=checks | {"autocorrelation": {"by": "z"}})
     )
@@ -147,7 +147,7 @@ def test_rows_sorted_by_the_outcome_are_not_called_autocorrelated(analyse, line)
 def test_blanks_in_a_by_column_drop_no_row(analyse, line):
     line["z"][:3] = np.nan
     names = ("spread_ratio", "curvature", "autocorrelation", "group_means")
-    results = analyse(line, "y ~ x", checks=dict.fromkeys(names, {"by": "z"}))
+    results = analyse(line, "y ~ x", checks={name: {"by": "z"} for name in names})
     assert results.summary["n"] == 60
     assert all(0 < check["p_adjusted"] <= 1 for check in checks_of(results).values())
 

@@ -45,7 +45,7 @@ def compare(models: dict[str, Candidate], weigh: bool = True) -> dict[str, Any]:
         return ranked[0] | {"incomparable": None, "groups": []}
     outcomes, kinds = map(set, zip(*groups, strict=True))
     reason = "outcomes" if len(outcomes) > 1 else "kinds" if "counts" in kinds else "scales"
-    blank = {key: {} if isinstance(value, dict) else None for key, value in ranked[0].items()}
+    blank: dict = {key: {} if isinstance(value, dict) else None for key, value in ranked[0].items()}
     return blank | {"models": list(models), "incomparable": reason, "groups": ranked}
 
 

@@ -1,7 +1,7 @@
 """A band that holds the whole ECDF of independent uniform values, 95 times in 100.
 
 Every point gets a binomial interval at one level, and that level is lowered until the chance of
-staying inside all of them is 95% (Säilynoja, Bürkner and Vehtari 2022).
+staying inside all of them is 95% (Säilynoja, Bürkner and Vehtari 2021).
 """
 
 from functools import cache

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
-from crossexam.check.groups import Groups
+from crossexam.checks.groups import Groups
 from crossexam.figures import shared
 from crossexam.figures.canvas import canvas
 from crossexam.figures.names import Names

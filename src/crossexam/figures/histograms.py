@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 
-from crossexam.check.checking import Check
+from crossexam.checks.checking import Check
 from crossexam.figures import style
 from crossexam.figures.canvas import canvas
 from crossexam.figures.names import Names

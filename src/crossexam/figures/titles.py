@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from crossexam.check.quantities import QUANTITIES
+from crossexam.checks.quantities import QUANTITIES
 from crossexam.figures.names import Names
 
 

@@ -8,7 +8,7 @@ RELIABLE_K = 0.7
 def smoothed(log_weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """For each row of draws: weights that sum to 1, and the shape k of their upper tail."""
     count = log_weights.shape[1]
-    tail = int(np.ceil(min(count / 5, 3 * np.sqrt(count))))
+    tail = int(min(count / 5, 3 * np.sqrt(count)))
     weights = np.exp(log_weights - log_weights.max(axis=1, keepdims=True))
     top = np.argpartition(weights, -tail - 1, axis=1)[:, -tail - 1 :]
     top = np.take_along_axis(top, np.take_along_axis(weights, top, 1).argsort(axis=1), 1)

@@ -78,7 +78,7 @@ def tail_shape(log_weight: np.ndarray) -> float:
 
 
 def root_of(deviations: np.ndarray, weight: np.ndarray) -> np.ndarray:
-    return np.linalg.qr(deviations * np.sqrt(weight)[:, None], mode="r").T
+    return np.transpose(np.linalg.qr(deviations * np.sqrt(weight)[:, None], mode="r"))
 
 
 def resample(draws: np.ndarray, weight: np.ndarray, rng: np.random.Generator, n: int) -> np.ndarray:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from crossexam.check.probe import ratio
+from crossexam.checks.probe import ratio
 from crossexam.figures import style
 from crossexam.figures.canvas import canvas
 from crossexam.figures.histograms import bin_edges

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from crossexam.check.probe import rms
+from crossexam.checks.probe import rms
 from crossexam.figures import style
 from crossexam.figures.canvas import canvas
 from crossexam.figures.fitted import fitted_curve

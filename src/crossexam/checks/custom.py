@@ -11,11 +11,11 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from crossexam.check.probe import Probe, Quantity
+from crossexam.checks.probe import Probe, Quantity
 from crossexam.errors import UserError, did_you_mean, listed
 
 if TYPE_CHECKING:
-    from crossexam.check.residuals import Batch, Reference
+    from crossexam.checks.residuals import Batch, Reference
 
 
 def custom_quantity(file: str, name: str) -> Quantity:

@@ -7,15 +7,15 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from crossexam.check.custom import custom_quantity
-from crossexam.check.probe import Probe, Quantity
-from crossexam.check.quantities import QUANTITIES
+from crossexam.checks.custom import custom_quantity
+from crossexam.checks.probe import Probe, Quantity
+from crossexam.checks.quantities import QUANTITIES
 from crossexam.config.scenario import CheckSpec
 from crossexam.data.syntax import about
 from crossexam.errors import UserError, did_you_mean
 
 if TYPE_CHECKING:
-    from crossexam.check.residuals import Reference
+    from crossexam.checks.residuals import Reference
 
 OPTIONS = ("by", "threshold")
 

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 if TYPE_CHECKING:
-    from crossexam.check.residuals import Batch
+    from crossexam.checks.residuals import Batch
 
 Measure = Callable[["Batch"], np.ndarray]  # one number for each data set
 

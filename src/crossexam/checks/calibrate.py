@@ -11,8 +11,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from crossexam.check.predictors import standard
-from crossexam.check.residuals import Reference
+from crossexam.checks.predictors import standard
+from crossexam.checks.residuals import Reference
 from crossexam.fit.fitting import Regression
 
 

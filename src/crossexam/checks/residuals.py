@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from crossexam.check.predictors import predictors_of, standard, varies_freely
+from crossexam.checks.predictors import predictors_of, standard, varies_freely
 from crossexam.data.rows import column
 from crossexam.errors import UserError
 from crossexam.families import family_named

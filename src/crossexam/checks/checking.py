@@ -6,12 +6,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from crossexam.check.advice import advice
-from crossexam.check.calibrate import Calibrated
-from crossexam.check.judging import judge, measure
-from crossexam.check.plan import plan
-from crossexam.check.probe import Probe, Quantity, rms
-from crossexam.check.residuals import Batch, Reference
+from crossexam.checks.advice import advice
+from crossexam.checks.calibrate import Calibrated
+from crossexam.checks.judging import judge, measure
+from crossexam.checks.plan import plan
+from crossexam.checks.probe import Probe, Quantity, rms
+from crossexam.checks.residuals import Batch, Reference
 from crossexam.config.scenario import CheckSpec
 from crossexam.fit.fitting import Fit
 from crossexam.parallel import reproducible

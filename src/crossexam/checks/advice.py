@@ -4,8 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from crossexam.check.quantities import QUANTITIES
-from crossexam.check.residuals import Reference
+from crossexam.checks.quantities import QUANTITIES
+from crossexam.checks.residuals import Reference
 from crossexam.data.terms import model_terms
 from crossexam.data.tree import names_in, quoted, show
 from crossexam.fit.fitting import Regression

@@ -4,17 +4,16 @@ from dataclasses import replace
 
 import numpy as np
 
-from crossexam.check.calibrate import Calibrated, calibrate, nuisance_columns, score_summary
-from crossexam.check.plan import Planned, plan
-from crossexam.check.probe import Probe
-from crossexam.check.residuals import Batch, Reference
+from crossexam.checks.calibrate import Calibrated, calibrate, nuisance_columns, score_summary
+from crossexam.checks.plan import Planned, plan
+from crossexam.checks.probe import Probe
+from crossexam.checks.residuals import Batch, Reference
 from crossexam.fit.debias import debiased
 from crossexam.fit.fitting import Regression
 from crossexam.replicate import Replicates
 
 CALIBRATION = 999  # plug-in replicates behind a verdict
-MORE_CALIBRATION = 7000  # added when chance could move a p-value across the level
-UNSETTLED = (0.003, 0.15)
+UNSETTLED = (0.003, 0.15)  # chance could move such a p-value across the level, so draw more
 
 
 def judge(reference: Reference, planned: dict[str, Planned]) -> dict[str, Calibrated]:
@@ -41,7 +40,7 @@ def adjusted(fit: Regression, reference: Reference, probes: list[Probe]) -> list
         return np.hstack([statistics(reference, probes, values), scores(values)])
 
     table = summary(reference.observed.values)
-    for count in (CALIBRATION, MORE_CALIBRATION):
+    for count in (CALIBRATION, int(np.clip(2e7 / reference.n, 2000, 7000))):
         batch = Replicates("plugin", count, np.empty(0), f"calibration {count}")
         table = np.vstack([table, batch.summarise(fit, summary)])
         values, pulls = np.hsplit(table, [len(probes)])

@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from crossexam.check.groups import groups_of, halves
-from crossexam.check.probe import Measure, Probe, quantity, ratio, rms
+from crossexam.checks.groups import groups_of, halves
+from crossexam.checks.probe import Measure, Probe, quantity, ratio, rms
 
 if TYPE_CHECKING:
-    from crossexam.check.residuals import Batch, Reference
+    from crossexam.checks.residuals import Batch, Reference
 
 Candidates = list[tuple[np.ndarray | None, dict[str, Any]]]  # directions, and what each is
 

@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from crossexam.check import patterns  # noqa: F401  (registers the rest)
-from crossexam.check.probe import QUANTITIES, Probe, quantity, ratio, rms
+from crossexam.checks import patterns  # noqa: F401  (registers the rest)
+from crossexam.checks.probe import QUANTITIES, Probe, quantity, ratio, rms
 
 if TYPE_CHECKING:
-    from crossexam.check.residuals import Batch, Reference
+    from crossexam.checks.residuals import Batch, Reference
 
 __all__ = ["QUANTITIES"]
 

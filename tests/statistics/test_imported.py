@@ -1,0 +1,54 @@
+"""A model fitted by Bambi, against ArviZ's scores of the same draws."""
+
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+import xarray
+
+from crossexam.errors import UserError
+from crossexam.fit.pareto import smoothed
+
+FILE = Path(__file__).parent / "bambi/fit.nc"
+POOLED = {"formula": "body_mass_g ~ flipper_length_mm + species", "fitted": str(FILE)}
+
+
+@pytest.fixture
+def rows():
+    return pd.read_csv(Path(__file__).parents[2] / "data/penguins.csv").dropna().iloc[::8]
+
+
+@pytest.fixture
+def tree():
+    with xarray.open_datatree(FILE, engine="h5netcdf") as opened:
+        return opened.load()
+
+
+def test_scores_and_tail_areas(analyse, rows, tree):
+    results = analyse(rows, POOLED, "body_mass_g ~ flipper_length_mm", checks={"max": {}})
+    np.testing.assert_allclose(results.models["a"].scores.elpd, tree.attrs["elpd"], atol=0.01)
+    replicated = tree["posterior_predictive"]["body_mass_g"].to_numpy().max(axis=2)
+    check = results.summary["models"]["a"]["checks"]["max"]
+    assert check["p_upper"] == np.mean(replicated >= rows["body_mass_g"].max())
+    assert set(results.summary["comparison"]["differences"]) == {"a", "b"}
+
+
+def test_pareto_k_matches_arviz(tree):
+    pointwise = tree["log_likelihood"]["body_mass_g"].to_numpy().reshape(500, -1)
+    np.testing.assert_allclose(smoothed(-pointwise.T)[1], tree.attrs["k"], atol=1e-6)
+
+
+def test_a_fit_to_other_rows_is_refused(analyse, rows):
+    with pytest.raises(UserError, match="fitted to 42 rows"):
+        analyse(rows.iloc[1:], POOLED)
+    with pytest.raises(UserError, match="other values than 'body_mass_g' at row 1"):
+        analyse(rows.iloc[::-1], POOLED)
+    with pytest.raises(UserError, match="cannot be refitted"):
+        analyse(rows, POOLED, validation={"folds": 3})
+
+
+def test_a_missing_group_is_named(analyse, rows, tree, tmp_path):
+    tree.drop_nodes("log_likelihood").to_netcdf(path := tmp_path / "bare.nc", engine="h5netcdf")
+    with pytest.raises(UserError, match="no log_likelihood group"):
+        analyse(rows, POOLED | {"fitted": str(path)})
