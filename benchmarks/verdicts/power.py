@@ -14,10 +14,10 @@ import numpy as np
 import pandas as pd
 from cases import wrong_models
 
-from crossexam.check.checking import LEVEL
-from crossexam.check.judging import unadjusted
-from crossexam.check.plan import plan
-from crossexam.check.residuals import Reference
+from crossexam.checks.checking import LEVEL
+from crossexam.checks.judging import unadjusted
+from crossexam.checks.plan import plan
+from crossexam.checks.residuals import Reference
 from crossexam.data.load import load_table
 from crossexam.fit.fitting import fit_model
 from crossexam.parallel import reproducible, set_threads
