@@ -1,6 +1,6 @@
 """Fill a page's template with results."""
 
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from typing import Any
 
 from jinja2 import FileSystemBytecodeCache
@@ -19,19 +19,19 @@ def main(settings: str, text: str) -> list[str]:
     given = store.load_json(settings)
     sheet = TypeAdapter(Sheet).validate_python(given["sheet"])
     cases: dict[str, Case | None] = dict.fromkeys(sheet.parts)
-    files, records = {}, {}
+    records = {}
     for role, part in sheet.parts.items():
         if part:
-            case = cases[role] = load_case(part, **given["roles"][role])
+            case = load_case(part, **given["roles"][role])
             rows = None if part.is_study else store.load(f"{part.folder}/data.pickle")
             records[part.folder] = provenance.record(case, rows)
-            if rows is not None and (case.scenario.data.simulate or sheet.downloads):
-                files[case.name] = downloads.to_csv(case.scenario, rows)
+            offered = None if rows is None else downloads.offer(sheet, case.scenario, rows)
+            cases[role] = replace(case, download=offered)
 
     made = {"versions": provenance.versions(), "records": list(records.values())}
     # Compiling the templates is most of this step, so Jinja keeps them, as Python does its .pyc.
     compiled = FileSystemBytecodeCache(pattern=f"crossexam-{given['code']}-%s")
-    written, notices = write(sheet, cases, files, given["values"] | {"made": made}, compiled)
+    written, notices = write(sheet, cases, given["values"] | {"made": made}, compiled)
     store.save_json(text, {format: asdict(each) for format, each in written.items()})
     if not notices or (sheet.instructor and not sheet.draft):  # the students' copy says the same
         return []

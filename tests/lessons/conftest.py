@@ -1,7 +1,7 @@
 """The lessons written in process, as far as Quarto's source. Figures are computed but not saved."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import pytest
@@ -27,7 +27,6 @@ class Lesson:
     printed: str  # for the PDF
     notices: list[str]
     cases: dict[str, Case]
-    csv: dict[str, str]
     widgets: list[dict]
 
     @property
@@ -55,15 +54,16 @@ class Teacher:
         sheets = plan.sheets(config)
         wanted = (page, instructor, edition)
         sheet = next(s for s in sheets if (s.name, s.instructor, s.edition) == wanted)
-        cases, csv = dict.fromkeys(sheet.parts), {}
+        cases = dict.fromkeys(sheet.parts)
         for role, part in sheet.parts.items():
             if part:
-                cases[role], csv[cases[role].name] = self.case(part, config.scenarios[part.name])
+                case, rows = self.case(part, config.scenarios[part.name])
+                cases[role] = replace(case, download=downloads.offer(sheet, case.scenario, rows))
         values = jobs.jobs(config, [sheet])[f"results/_pages/{sheet.path}.write.json"]["values"]
         values |= {"made": {"versions": {}, "records": []}}
-        written, notices = write(sheet, cases, csv, values, self.compiled)
+        written, notices = write(sheet, cases, values, self.compiled)
         web, paper = (shown(written[format].text) for format in ("html", "pdf"))
-        return Lesson(web, paper, notices, cases, csv, written["html"].widgets)
+        return Lesson(web, paper, notices, cases, written["html"].widgets)
 
     def case(self, part, scenario):
         key = (part.name, scenario.model_dump_json(), str(part.figures))
@@ -77,7 +77,7 @@ class Teacher:
                 kind = options.pop("kind")
                 figures[name] = registry.draw(kind, results, Names.of(scenario), **options)
             case = Case(part.name.partition("@")[0], scenario, results.summary, figures)
-            self.known[key] = case, downloads.to_csv(scenario, results.data)
+            self.known[key] = case, results.data
         return self.known[key]
 
 

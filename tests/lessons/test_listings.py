@@ -32,8 +32,8 @@ def run(request, tmp_path, monkeypatch, capsys):
 
     def listings(lesson):
         monkeypatch.chdir(tmp_path)
-        for name, text in lesson.csv.items():
-            (tmp_path / f"{name}.csv").write_text(text, encoding="utf-8", newline="")
+        for case in filter(None, lesson.cases.values()):
+            (tmp_path / f"{case.name}.csv").write_bytes(case.download.csv.encode())
         sources = re.findall(rf"^```{request.param}\n(.*?)^```", lesson.source, re.S | re.M)
         seeded = "set.seed(1)\n" * (request.param == "r")
         return [[numbers(line) for line in output(seeded + s).splitlines()] for s in sources]
@@ -63,9 +63,11 @@ def agree(printed, lesson, slack):
 
 
 def test_week_11(teach, config, run):
+    del config["scenarios"]["clinic_fortnight"]["models"]["hourly"]  # slow, and nothing new
     lesson = teach(config | {"replicates": 1000})
-    passing, failing, clinic, polynomials = run(lesson)
-    agree(passing + failing + clinic, lesson, slack=0.08)
+    passing, failing, day, fortnight, polynomials = run(lesson)
+    assert len(failing) == 2  # before the repair, and after
+    agree(passing + failing + day + fortnight, lesson, slack=0.08)
 
     case = lesson.cases["overfitting"]
     misses = case.figures["flexibility"]["scores"].facts["misses"]

@@ -1,6 +1,7 @@
 """The predictive-checks page, on the penguins and on data that tell another story."""
 
 import re
+from pathlib import Path
 
 import pytest
 
@@ -49,3 +50,12 @@ def test_a_line_that_passes_is_reported_to_the_instructor(teach, config):
     assert "the evidence is against" not in lesson.text
     assert "**Independent.** No check here looks at this condition." in lesson.text
     assert [notice.split("`")[1] for notice in lesson.notices] == ["line", "rivals"]
+
+
+def test_a_file_that_replaces_the_penguins_is_private(teach, config, tmp_path):
+    assert 'download="penguins.csv"' in teach(config, PAGE).text
+    rows = Path("data/penguins.csv").read_text().splitlines(keepends=True)
+    (tmp_path / "penguins.csv").write_text("".join(rows[:60]))
+    config["scenarios"]["penguins"]["data"]["file"] = str(tmp_path / "penguins.csv")
+    lesson = teach(config, PAGE)
+    assert 'download="penguins.csv"' not in lesson.text and "Run it yourself" not in lesson.text

@@ -170,9 +170,25 @@ def test_the_answer_to_question_4_is_what_the_student_gets(teach, config):
     assert f"9.0 → {wider['observed']:.1f} | 0.50 → {wider['p_upper']:.2f}" in instructors.text
 
 
-def test_typed_in_data_stay_out_of_listings_unless_the_config_allows(teach, config):
-    typed = "4, 3, 3, 8, 9, 8, 12"
+def test_data_typed_over_ours_are_private_until_the_config_says_otherwise(teach, config):
+    assert "4, 3, 3, 8, 9, 8, 12" in teach(config).text
+    config["scenarios"]["clinic_day"]["data"]["values"]["walk_ins"][0] = 5
+    lesson, typed = teach(config), "5, 3, 3, 8, 9, 8, 12"
+    assert typed not in lesson.text + lesson.printed and "clinic_day.csv" not in lesson.text
+    config["pages"]["week11"]["downloads"] = True
     assert typed in teach(config).text
-    config["pages"]["week11"]["downloads"] = False
+
+
+def test_data_too_large_to_download_say_so(teach, config, monkeypatch):
+    monkeypatch.setattr("crossexam.pages.downloads.MOST_CELLS", 400)
+    config["pages"]["week11"]["downloads"] = True
     lesson = teach(config)
-    assert typed not in lesson.text + lesson.printed
+    well_formed(lesson)
+    assert "too large to offer as a download." in lesson.section("A fortnight")
+    assert lesson.notices == ["clinic_fortnight has too many rows for a download."]
+
+
+def test_a_model_of_another_family_is_not_taken_for_the_earlier_choice(teach, config):
+    config["scenarios"]["clinic_fortnight"]["models"]["quadratic"]["family"] = "gaussian"
+    section = teach(config | {"replicates": 200}).section("A fortnight")
+    assert "Three more models" in section and "This was our choice" not in section

@@ -65,7 +65,7 @@ class Desk:
             for role, part in sheet.parts.items()
         }
         values |= settings[f"results/_pages/{sheet.path}.write.json"]["values"]
-        return write(sheet, cases, {}, values | {"made": {"versions": {}, "records": []}})
+        return write(sheet, cases, values | {"made": {"versions": {}, "records": []}})
 
 
 @pytest.fixture

@@ -1,9 +1,13 @@
 """What an instructor may do in a template, and what they are told of a mistake."""
 
+from pathlib import Path
+
 import pytest
 
+from crossexam.config.scenario import Scenario
 from crossexam.errors import UserError
-from crossexam.pages import plan, sources
+from crossexam.pages import plan, provenance, sources
+from crossexam.pages.cases import Case
 from crossexam.pages.starter import starter_text
 from crossexam.pages.text import shown
 
@@ -14,14 +18,13 @@ answers: true
 scenarios:
   main: {default: one}
   extra: {default: absent}
-  key: {default: one, answers_only: true}
 ---
 {% block opening %}
 Our opening.
 {% endblock %}
 {% block example %}
 Played by {{ main.name }}{{ " alone" if not extra }}.
-{% call answer() %}The answer is {{ key.name }}.{% endcall %}
+{% call answer() %}The answer is {{ main.name }}.{% endcall %}
 {% endblock %}
 """
 EXTENDS = '{% extends "lesson.qmd.j2" %}\n'
@@ -117,3 +120,14 @@ def test_an_included_file_is_watched_for_edits(desk, name):
     desk.template("Words", "part")
     desk.template(f"{{% include {name} %}}")
     assert "part.qmd.j2" in [path.name for path in sources.files_used("mine.qmd.j2")]
+
+
+def test_the_record_follows_the_files_that_a_scenario_names(desk):
+    model = {"formula": "y ~ 1", "fitted": "fit.nc", "checks": {"own": {"file": "own.py"}}}
+    case = Case("one", Scenario(data={"values": {"y": [1, 2]}}, models={"m": model}), {})
+    hashes = set()
+    for fit, code in ("ab", "ac", "dc"):
+        Path("fit.nc").write_text(fit)
+        Path("own.py").write_text(code)
+        hashes.add(provenance.record(case, None)["config"])
+    assert len(hashes) == 3

@@ -7,7 +7,6 @@ options that a template gives it. It yields a `Plot` for each figure.
 import importlib
 import inspect
 import pkgutil
-import threading
 import warnings
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
@@ -32,7 +31,6 @@ class Plot:
 
 Kind = TypeVar("Kind", bound=Callable[..., Iterable[Plot]])
 _KINDS: dict[str, Callable[..., Iterable[Plot]]] = {}
-_DRAWING = threading.Lock()  # matplotlib's settings and fonts are shared by all threads
 
 
 def kind(function: Kind) -> Kind:
@@ -43,7 +41,7 @@ def kind(function: Kind) -> Kind:
 
 def draw(name: str, results: Any, names: Names, /, **options: Any) -> dict[str, Picture]:
     """Every figure of one kind, by name."""
-    with _DRAWING, matplotlib.rc_context(), warnings.catch_warnings():
+    with matplotlib.rc_context(), warnings.catch_warnings():
         matplotlib.rcdefaults()  # a personal matplotlibrc must not change a page
         matplotlib.rcParams.update(RC)
         # The reader's fonts draw the text, so a letter that matplotlib's font lacks is no loss.

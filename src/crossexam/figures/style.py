@@ -11,10 +11,8 @@ GREY = "#66717c"  # guides such as zero and y = x
 
 # Keyword arguments for matplotlib: axes.plot(x, y, **OBSERVED_POINTS, label="Observed").
 Style = dict[str, Any]
-_POINTS: Style = {"linestyle": "none", "markersize": 4}
-OBSERVED_POINTS: Style = {**_POINTS, "marker": "o", "color": INK, "mew": 0, "zorder": 5}
+OBSERVED_POINTS: Style = {"ls": "none", "marker": "o", "ms": 4, "color": INK, "mew": 0, "zorder": 5}
 OBSERVED_LINE: Style = {"color": INK, "linewidth": 2.2, "zorder": 5}
-REPLICATE_POINTS: Style = {**_POINTS, "marker": "o", "color": MID, "mfc": "none", "mew": 0.8}
 REPLICATE_LINE: Style = {"color": MID, "linewidth": 0.7, "alpha": 0.55}
 REPLICATE_AREA: Style = {"facecolor": LIGHT, "edgecolor": MID, "linewidth": 0.7}
 MODEL_LINE: Style = {"color": MODEL, "linewidth": 1.8, "zorder": 4}

@@ -9,12 +9,21 @@ from crossexam.figures.names import Names, Picture, one_line
 
 
 @dataclass(frozen=True)
+class Download:
+    """Rows that the page's readers may have."""
+
+    csv: str  # empty if they are too many
+    columns: dict[str, dict[str, Any]]  # what a listing needs to know of each that a model uses
+
+
+@dataclass(frozen=True)
 class Case:
     name: str
     scenario: Scenario  # for a study, the one that it repeats
     summary: dict[str, Any]
     figures: dict[str, dict[str, Picture]] = field(default_factory=dict)
     study: Study | None = None
+    download: Download | None = None  # None: the rows are private
 
     @property
     def title(self) -> str:

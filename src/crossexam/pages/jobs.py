@@ -53,7 +53,7 @@ def _settings_of(config: Config, part: Part) -> dict[str, Any]:
 
 
 def _writing(config: Config, sheet: Sheet) -> dict[str, Any]:
-    layout = ["theme/layout.qmd.j2", "theme/parts.qmd.j2"]
+    templates = sources.files_used(sheet.template + sources.SUFFIX, theme.LAYOUT, theme.PARTS)
     return {
         "sheet": sheet,
         "roles": {role: _settings_of(config, part) for role, part in sheet.parts.items() if part},
@@ -62,7 +62,7 @@ def _writing(config: Config, sheet: Sheet) -> dict[str, Any]:
             "theme": {"accent": theme.readable(config.theme.accent), "paper": config.theme.paper},
             "stamp": stamp(f"{sheet.path}.pdf"),
         },
-        "files": _digests(sources.files_used(sheet.template + sources.SUFFIX, *layout)),
+        "files": _digests(templates),
     }
 
 

@@ -43,6 +43,7 @@ class Sheet:
     summary: str | None
     parts: dict[str, Part | None]  # by role
     downloads: bool
+    public: list[str]
     draft: bool
     edition: str | None
     instructor: bool
@@ -87,10 +88,9 @@ def _sheet(name: str, header: Header, config: Config, edition: str | None, priva
     roles = header.scenarios | header.studies
     parts: dict[str, Part | None] = dict.fromkeys(roles)
     for role, player in (scenarios | studies).items():
-        if private or not roles[role].answers_only:
-            figures = {k: {"kind": k, **(given or {})} for k, given in roles[role].figures.items()}
-            copy = f"{player}@{edition}" if edition and role in scenarios else player
-            parts[role] = Part(copy, role in studies, figures)
+        figures = {k: {"kind": k, **(given or {})} for k, given in roles[role].figures.items()}
+        copy = f"{player}@{edition}" if edition and role in scenarios else player
+        parts[role] = Part(copy, role in studies, figures)
     titles = [
         page.title,
         header.title,
@@ -105,6 +105,7 @@ def _sheet(name: str, header: Header, config: Config, edition: str | None, priva
         header.summary,
         parts,
         page.downloads,
+        header.public,
         page.draft,
         edition,
         private,

@@ -29,7 +29,6 @@ class Role(Settings):
 
     default: str | None = None  # who plays it if the config does not say
     required: bool = False  # otherwise the template must allow for its being none
-    answers_only: bool = False  # only the instructor's copy needs it
     figures: dict[str, dict[str, Any] | None] = Field({})  # name -> kind and options
 
 
@@ -37,6 +36,7 @@ class Header(Settings):
     title: str | None = None
     summary: str | None = None  # a line under the title, and on the index
     answers: bool = False  # there is an instructor's copy
+    public: list[str] = Field([])  # hashes of data that any reader may download
     scenarios: dict[str, Role] = Field({})
     studies: dict[str, Role] = Field({})
 

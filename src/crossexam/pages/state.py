@@ -8,7 +8,6 @@ from typing import Any
 from crossexam.errors import UserError
 from crossexam.figures.names import Picture, one_line
 from crossexam.pages import sources
-from crossexam.pages.cases import Case
 from crossexam.pages.plan import Sheet
 from crossexam.pages.text import markup, to_plain
 
@@ -23,12 +22,11 @@ class Written:
 
 
 class PageState:
-    def __init__(self, sheet: Sheet, csv: dict[str, str]) -> None:
+    def __init__(self, sheet: Sheet) -> None:
         self.name, self.title, self.summary = sheet.name, sheet.title, sheet.summary
         self.edition, self.instructor, self.draft = sheet.edition, sheet.instructor, sheet.draft
         self.downloads = sheet.downloads
         self.notices: dict[str, None] = {}
-        self._csv = csv
 
     def start(self, format: str) -> Written:
         self.html, self.pdf = format == "html", format == "pdf"
@@ -54,10 +52,8 @@ class PageState:
         file = self._keep("svg", picture.svg)
         return {"file": file, "width": float(size[1]), "height": float(size[2])}
 
-    def data_file(self, case: Case) -> str | None:
-        """Keep a scenario's rows with the page, if they may be shown."""
-        text = self._csv.get(case.name) if self.html and not case.study else None
-        return self._keep("csv", text) if text else None
+    def data_file(self, csv: str) -> str:
+        return self._keep("csv", csv)
 
     def add_widget(self, name: str, data: Any) -> str:
         """Have widgets/NAME.js run on the element with the id that this returns."""

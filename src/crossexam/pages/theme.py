@@ -5,6 +5,7 @@ from pathlib import Path
 from crossexam.pages import sources
 
 ACCENT = "#14598c"
+LAYOUT, PARTS = "theme/layout.qmd.j2", "theme/parts.qmd.j2"
 _FILTERS = ["words.lua", "text.lua", "widths.lua"]
 _FOR_QUARTO = {"html": [*_FILTERS, "body.html"], "pdf": [*_FILTERS, "body.typ", "theme.typ"]}
 

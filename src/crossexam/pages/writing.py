@@ -11,19 +11,17 @@ from crossexam.pages.overrides import check_overrides
 from crossexam.pages.plan import Sheet
 from crossexam.pages.state import PageState, Written
 from crossexam.pages.text import to_quarto
-
-LAYOUT, PARTS = "theme/layout.qmd.j2", "theme/parts.qmd.j2"
+from crossexam.pages.theme import LAYOUT, PARTS
 
 
 def write(
     sheet: Sheet,
     cases: dict[str, Case | None],
-    csv: dict[str, str],
     values: dict[str, Any],
     compiled: BytecodeCache | None = None,
 ) -> tuple[dict[str, Written], list[str]]:
-    """The sources by format, and the notices. `csv` holds the data that readers may have."""
-    page = PageState(sheet, csv)
+    """The sources by format, and the notices."""
+    page = PageState(sheet)
     sandbox = environment(page=page, notice=page.notice, **values, **cases)
     sandbox.bytecode_cache = compiled
     written = {}

@@ -3,7 +3,7 @@
 import numpy as np
 
 from crossexam.figures.names import Names
-from crossexam.figures.shared import chosen
+from crossexam.figures.shared import chosen, column_label
 from crossexam.results import Examined, Results
 
 
@@ -15,7 +15,7 @@ def horizontal(results: Results, names: Names, model: Examined) -> tuple[np.ndar
     """What to plot the outcome against, and its label: the one predictor, if there is one."""
     predictors = model.fit.design.predictors or predictors_used(results)
     if len(predictors) == 1 and results.data[predictors[0]].dtype.kind == "f":
-        return results.data[predictors[0]].to_numpy(), names.label(predictors[0])
+        return results.data[predictors[0]].to_numpy(), column_label(results, names, predictors[0])
     if model.fit.design.predictors:
         return model.fit.fitted, "Fitted value"
     return results.data.index.to_numpy(float), "Row"

@@ -6,12 +6,13 @@ import numpy as np
 
 from crossexam.figures import style
 from crossexam.figures.canvas import canvas
-from crossexam.figures.histograms import checks
+from crossexam.figures.histograms import draw_histogram
 from crossexam.figures.lessons.common import first_model, horizontal, measured, replicates_of
 from crossexam.figures.lessons.recipe import in_order, padded
 from crossexam.figures.names import Names
 from crossexam.figures.registry import Plot, kind
-from crossexam.figures.shared import draw_points, outcome_label, some_rows
+from crossexam.figures.shared import draw_points, outcome_label, outside, replicate_label, some_rows
+from crossexam.figures.titles import check_title
 from crossexam.results import Examined, Results
 
 HEIGHT = 2.4
@@ -33,10 +34,7 @@ def retrial(results: Results, names: Names) -> Iterator[Plot]:
     for key in most_telling(model, measured(model)):
         for name in before_and_after(results):
             if key in measured(results.models[name]):
-                plot = histogram(results, names, name, key)
-                assert plot.axes
-                plot.axes.figure.set(figheight=HEIGHT)  # it stands beside a band
-                yield plot
+                yield histogram(results, names, name, key, HEIGHT)  # it stands beside a band
 
 
 @kind
@@ -57,7 +55,7 @@ def bands(results: Results, names: Names) -> Iterator[Plot]:
         axes.fill_between(x[rows], low, high, color=style.LIGHT, linewidth=0)
         axes.plot(x[rows], model.fit.fitted[rows], **style.MODEL_LINE)
         draw_points(axes, x[rows], y)
-        facts = {"x": xlabel, "shown": len(rows), "outside": int(((y < low) | (y > high)).sum())}
+        facts = {"x": xlabel, "shown": len(rows), "outside": outside(y, low, high)}
         yield Plot(name, axes, facts | {"widths": (high - low)[[0, -1]].tolist()})
 
 
@@ -74,6 +72,8 @@ def most_telling(model: Examined, keys: list[str]) -> list[str]:
     return sorted(live, key=lambda key: model.checks[key].facts["p_adjusted"])[:1]
 
 
-def histogram(results: Results, names: Names, model: str, key: str) -> Plot:
-    plots = checks(results, names, [model], [key])
-    return next(plot for plot in plots if plot.facts["check"] == key)
+def histogram(results: Results, names: Names, name: str, key: str, height: float = 1.7) -> Plot:
+    model, axes = results.models[name], canvas(half=True, height=height)
+    axes.set_title(check_title(names, name, key, model.checks[key].facts))
+    facts = draw_histogram(axes, model.checks[key], replicate_label(model))
+    return Plot(f"{name}/{key}", axes, facts | {"model": name, "check": key})

@@ -41,11 +41,8 @@ def outcomes(results: Results, names: Names) -> Iterator[Plot]:
 def agreement(results: Results, names: Names) -> Iterator[Plot]:
     """Observed against simulated, row by row: for one replicate, and as R² for all of them."""
     _, model = first_model(results)
-    y, replicates, rows = (
-        model.fit.design.y,
-        replicates_of(model, 4000),
-        some_rows(len(results.data)),
-    )
+    y, replicates = model.fit.design.y, replicates_of(model, 4000)
+    rows = some_rows(len(y))
     real = r_squared(y, replicates)
     # If the model were right, the data would be just one more replicate.
     ideal = r_squared(replicates[1:], replicates[:-1])
@@ -64,8 +61,7 @@ def agreement(results: Results, names: Names) -> Iterator[Plot]:
     axes.stairs(area, edges, fill=True, label="Data on a replicate", **style.REPLICATE_AREA)
     axes.stairs(outline, edges, color=style.ALERT, linewidth=1.6, label="If the model were right")
     axes.set_xlim(min(edges[0], 0.95) - 0.02, 1)
-    facts = {"count": len(real), "fit": float(r_squared(y, model.fit.fitted))}
-    yield Plot("all", axes, facts | {"real": middle(real), "ideal": middle(ideal)})
+    yield Plot("all", axes, {"count": len(real), "real": middle(real), "ideal": middle(ideal)})
 
 
 @kind
@@ -88,12 +84,7 @@ def leftovers(results: Results, names: Names) -> Iterator[Plot]:
             jitter = np.random.default_rng(0).uniform(-0.25, 0.25, len(rows))
             draw_points(axes, codes[rows] + jitter, misses[rows])
             at = np.arange(len(levels))
-            bar: style.Style = {
-                "color": style.ALERT,
-                "linewidth": 3,
-                "zorder": 6,
-                "label": "Group mean",
-            }
+            bar: style.Style = {"color": style.ALERT, "lw": 3, "zorder": 6, "label": "Group mean"}
             axes.hlines(list(means.values()), at - 0.4, at + 0.4, **bar)
             axes.set_xticks(at, [shorten(level, 30 // len(levels)) for level in means])
         yield Plot(name, axes, {"means": means, "shown": len(rows)})

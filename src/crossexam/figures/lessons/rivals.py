@@ -14,7 +14,14 @@ from crossexam.figures.lessons.common import first_model, predictors_used
 from crossexam.figures.lessons.recipe import padded
 from crossexam.figures.names import Names
 from crossexam.figures.registry import Plot, kind
-from crossexam.figures.shared import bin_means, draw_points, outcome_label, some_rows, whole_ticks
+from crossexam.figures.shared import (
+    bin_means,
+    column_label,
+    draw_points,
+    outcome_label,
+    some_rows,
+    whole_ticks,
+)
 from crossexam.fit.fitting import Regression
 from crossexam.results import Examined, Results
 
@@ -38,7 +45,7 @@ def curves(results: Results, names: Names, most: int = 4) -> Iterator[Plot]:
     averaged = len(levels) <= min(len(x) / 3, MOST_AVERAGES)
     rows = some_rows(len(x))
     x, y = (levels, bin_means(level, y)) if averaged else (x[rows], y[rows])
-    axes = canvas(names.label(used[0]), outcome_label(first, names))
+    axes = canvas(column_label(results, names, used[0]), outcome_label(first, names))
     for index, (name, (grid, line, _)) in enumerate(drawn.items()):
         look: style.Style = style.series(index) | {"marker": "", "label": names.model(name)}
         axes.plot(grid, line, **look)
@@ -60,7 +67,8 @@ def flexibility(results: Results, names: Names) -> Iterator[Plot]:
     if len(order) < 2 or results.summary["comparison"]["incomparable"]:
         return
     degrees = [degree(results.models[name]) for name in order]
-    nested = len({fits[name]["family"] for name in order}) == len(predictors_used(results)) == 1
+    kinds = {(fits[name]["family"], fits[name]["transform"]) for name in order}
+    nested = len(kinds) == len(predictors_used(results)) == 1
     polynomial = nested and None not in degrees
     sizes: list[Any] = degrees if polynomial else [fits[name]["parameters"] for name in order]
     axes = canvas("Polynomial degree" if polynomial else "Parameters", "Score (higher is better)")
@@ -72,7 +80,7 @@ def flexibility(results: Results, names: Names) -> Iterator[Plot]:
     if polynomial:
         axes.set_xticks(sizes)
     misses = {name: typical_misses(results.models[name]) for name in order}
-    facts = {"models": order, "sizes": sizes, "polynomial": polynomial, "misses": misses}
+    facts = {"models": order, "polynomial": polynomial, "misses": misses}
     yield Plot("scores", axes, facts)
 
 
