@@ -44,7 +44,7 @@ def run_checks(
     values = dict(zip(probes, measure(reference, list(probes.values()), replicates).T, strict=True))
     verdicts = judge(reference, planned)
 
-    some = Batch(reference, replicates.kept[: max(10, min(200, 500_000 // reference.n))])
+    some = Batch(reference, replicates.kept[: max(5, min(200, 500_000 // reference.n))])
     results = {}
     for name, (spec, quantity, probe) in planned.items():
         column = values.get(name, np.zeros(replicates.count + 1))
@@ -63,6 +63,7 @@ def run_checks(
         facts["remedy"] = remedy = quantity.remedy if facts["verdict"] == "fail" else None
         facts["advice"] = advice(remedy, facts, reference) if remedy else None
         results[name] = Check(facts, column[1:])
+    del reference.observed  # each refers to the other, which would keep large arrays alive
     return results
 
 

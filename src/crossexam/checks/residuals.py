@@ -33,7 +33,7 @@ class Reference:
             self.mean = self.eta = fit.means
             sd, weight, basis = fit.replicates.std(axis=0), np.ones(1), np.ones((self.n, 1))
         self.sd = np.broadcast_to(np.maximum(sd, 1e-6 * np.median(sd) + 1e-100), self.n)
-        self.weight = np.broadcast_to(weight, self.n)
+        self.weight = np.broadcast_to(np.maximum(weight, 1e-100), self.n)
         self.span = np.linalg.qr(basis * self.weight[:, None])[0]
         self.predictors = predictors_of(fit, data, self.eta)
         self.observed = Batch(self, TRANSFORMS[fit.design.transform].forward(fit.design.y)[None])

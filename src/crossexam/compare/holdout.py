@@ -81,7 +81,7 @@ def importance_sampling(fit: Fit) -> tuple[np.ndarray, np.ndarray]:
             with np.errstate(divide="ignore"):
                 terms = np.log(weights * weights.shape[1]) + log_likelihood[uneven]
             elpd[uneven] = log_mean_exp(terms)[0]
-        return np.array([elpd, (k > RELIABLE_K) | (even < 0.03)])
+        return np.array([elpd, (k > RELIABLE_K) | (even < 0.1)])
 
     result = np.empty((2, n))
     result[:, np.concatenate(parts)] = np.hstack(list(each(of_block, parts)))

@@ -91,6 +91,11 @@ def require_suited(design: Design, family: Family) -> None:
         raise UserError(f"spread: describes sigma, which the {name} family does not have.")
     if design.transform and family.discrete:
         raise UserError(f"The {name} family models '{outcome}' itself: drop {design.transform}().")
+    if family.extras and len(design.y) <= len(design.mean.names):
+        raise UserError(
+            f"There are as many coefficients as rows ({len(design.y)}), which leaves nothing to "
+            f"estimate {family.extras[0].name} from. Remove a term."
+        )
     y = TRANSFORMS[design.transform].forward(design.y)
     if (bad := ~family.allows(y, design.trials)).any():
         found = listed(f"row {row} ({value:g})" for row, value in
