@@ -7,8 +7,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from crossexam.data.formula import build_design, matrix_at, quoted
+from crossexam.data.formula import build_design, matrix_at
 from crossexam.data.load import tidy_table
+from crossexam.data.tree import quoted
 from crossexam.errors import UserError
 
 R = Path(__file__).parent / "r"
@@ -183,6 +184,7 @@ def test_row_order_changes_no_row():
         ("y ~ x", with_cell("x", 3, np.nan), "'x' is blank in row 3"),
         ("y ~ exp(Solar.R * 2)", {}, "too extreme to compute with"),
         ("y ~ solar.r", {}, "no column 'solar.r'. Did you mean 'Solar.R'?"),
+        ("y ~ Exam", {"Exam Score": 1.0}, "Did you mean 'Exam Score'? In a formula it is `Exam"),
         ("y ~ . - flga", {}, "no column 'flga'. Did you mean 'flag'?"),
         ("y ~ id", {"id": [f"p{i}" for i in range(24)]}, "24 different values in 24 rows"),
         ("y ~ log(g)", {}, "log(g): It needs numbers, but is given text"),

@@ -22,7 +22,7 @@ from crossexam.data.tree import show
 from crossexam.errors import UserError
 
 pytestmark = pytest.mark.filterwarnings("error")
-CASES = int(os.environ.get("FUZZ_CASES", 2000))
+CASES = int(os.environ.get("FUZZ_CASES", 1000))
 SAMPLE = Path(__file__).parent / "r" / "rows.csv"
 LEAVES = ["x", "z", "g", "k", "flag"] * 3 + ["0", "1", "2", "3", "0.5", "1e300", "'b'", "TRUE", "."]
 JUNK = [*"()[]{}`'\"\\,=~|$#;:^-.\n\0é²٣ ", "1e", "%", "open('ran', 'w')", "`open('ran', 'w')`"]

@@ -23,34 +23,34 @@ SEPARATORS = "\t;|, "  # a tie goes to the first
 
 def read_delimited(path: Path) -> tuple[pd.DataFrame, str]:
     """The grid, and the separator."""
-    encoding, line_count = _survey(path.read_bytes())
-    with path.open(encoding=encoding, newline="") as file:
-        head = [line[:100_000] for line in islice(file, HEAD)]
+    content = _as_utf8(path)
+    head = [line[:100_000] for line in islice(_lines(content), HEAD)]
     separator = max(SEPARATORS, key=lambda each: _regularity(head, each))
     widths = [len(row) for row in _split(head, separator) if row]
-    limits.check_table(line_count - 1, min(widths[1:], default=0))
+    height = (content.count(b"\n") or content.count(b"\r")) + (content[-1:] not in b"\r\n")
+    limits.check_table(height - 1, min(widths[1:], default=0))
     limits.at_most(max(widths, default=0), limits.COLUMNS, "columns")
     if len(set(widths)) == 1 and not any(f'{separator} "' in line for line in head):
-        grid = _read_regular(path, encoding, separator, widths[0])
-        if grid is not None and len(grid) >= line_count:  # else a quote spans lines
+        grid = _read_regular(content, separator, widths[0])
+        if grid is not None and len(grid) >= height:  # else a quote spans lines
             return grid, separator
-    with path.open(encoding=encoding, newline="") as file:
-        rows = _checked_rows(file, separator)
-        # R's write.table() leaves the row names out of its header, which is in quotes.
-        if head and head[0].lstrip("\ufeff")[:1] == '"' and set(widths[1:]) == {widths[0] + 1}:
-            rows = chain([["", *next(rows)]], rows)
-        return grid_of(rows), separator
+    rows = _checked_rows(_lines(content), separator)
+    # R's write.table() leaves the row names out of its header, which is in quotes.
+    if head and head[0].startswith('"') and set(widths[1:]) == {widths[0] + 1}:
+        rows = chain([["", *next(rows)]], rows)
+    return grid_of(rows), separator
 
 
-def _survey(content: bytes) -> tuple[str, int]:
-    """The encoding, and the number of lines."""
+def _as_utf8(path: Path) -> bytes:
     # With no sample to judge by how it looks, valid UTF-8 wins: σ and № do not look like words.
-    match = charset_normalizer.from_bytes(content, 1, chunk_size=1, cp_isolation=ENCODINGS).best()
+    match = charset_normalizer.from_path(path, 1, chunk_size=1, cp_isolation=ENCODINGS).best()
     if match is None:
         raise UserError("It is not text. Save it as CSV (UTF-8), Excel, Parquet or .rds.")
-    encoding = "utf_8_sig" if match.encoding == "utf_8" else match.encoding
-    ends = content.count(b"\n") or content.count(b"\r")
-    return encoding, ends + (content[-2:].rstrip(b"\0")[-1:] not in b"\r\n")
+    return str(match).encode()
+
+
+def _lines(content: bytes) -> io.TextIOWrapper:
+    return io.TextIOWrapper(io.BytesIO(content), "utf-8-sig", newline="")
 
 
 def _split(lines: list[str], separator: str) -> list[list[str]]:
@@ -75,15 +75,13 @@ def _regularity(head: list[str], separator: str) -> int:
     return counts[width] + 1 if width > 1 else int(separator in head[0])
 
 
-def _read_regular(path: Path, encoding: str, separator: str, width: int) -> pd.DataFrame | None:
+def _read_regular(content: bytes, separator: str, width: int) -> pd.DataFrame | None:
     """Ten times quicker than the csv module, for a file whose rows are all as long."""
     names = [str(i) for i in range(width)]
     try:
         table = pyarrow.csv.read_csv(
-            path,
-            pyarrow.csv.ReadOptions(
-                use_threads=False, column_names=names, encoding=encoding.removesuffix("_sig")
-            ),
+            pa.BufferReader(content),
+            pyarrow.csv.ReadOptions(use_threads=False, column_names=names),
             pyarrow.csv.ParseOptions(delimiter=separator, ignore_empty_lines=False),
             pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.large_string())),
         )

@@ -11,11 +11,9 @@ from crossexam.data.rank import check_rank
 from crossexam.data.rows import as_value, column, require
 from crossexam.data.syntax import about, excerpt
 from crossexam.data.terms import Terms, model_terms
-from crossexam.data.tree import names_in, quoted
+from crossexam.data.tree import names_in
 from crossexam.data.values import Factor, Value, constant, numbers
 from crossexam.errors import UserError
-
-__all__ = ["build_design", "matrix_at", "quoted"]
 
 
 def build_design(formula: str, spread: str | None, data: pd.DataFrame) -> Design:

@@ -33,8 +33,8 @@ def load_table(spec: DataSpec, parameters: dict[str, float], seed: int) -> pd.Da
     with about(spec.file):
         try:
             return _read_file(Path(spec.file), spec)
-        except (OSError, UnicodeError) as error:
-            raise UserError(f"It cannot be read: {getattr(error, 'strerror', error)}.") from None
+        except OSError as error:
+            raise UserError(f"It cannot be read: {error.strerror}.") from None
         finally:
             pa.default_memory_pool().release_unused()  # the file's text, several times the table
 

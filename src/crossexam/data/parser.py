@@ -22,6 +22,7 @@ BINARY = {"~": 1, "|": 2, "||": 2, "&": 3, "+": 6, "-": 6, "*": 7, "/": 7, ":": 
 BINARY |= dict.fromkeys(("<", ">", "<=", ">=", "==", "!="), 5)
 BINARY |= dict.fromkeys(("%%", "%/%", "%in%"), 8)
 UNARY = {"~": 1, "!": 4, "-": 10, "+": 10}
+BACKTICKS = "'`Exam Score` ~ hours'. In a shell, that needs the single quotes."
 TOO_DEEP = f"It is nested more than {limits.DEPTH} deep."
 
 
@@ -65,7 +66,7 @@ class _Parser:
         elif token[0] in BINARY or token[0] in "(),":
             hint = ""
         else:
-            hint = " Is an operator missing? Or put an unusual name in backticks: `Exam Score`."
+            hint = f" Is an operator missing? Or put an unusual name in backticks: {BACKTICKS}"
         return UserError(f"Unexpected {token[0][:30]!r} at character {token.start() + 1}.{hint}")
 
     def expression(self, floor: int, depth: int) -> Node:

@@ -10,7 +10,7 @@ from crossexam.config.scenario import ModelSpec
 from crossexam.data.dates import date_labels
 from crossexam.data.evaluate import BUILT_IN
 from crossexam.data.terms import model_terms
-from crossexam.data.tree import names_in
+from crossexam.data.tree import names_in, quoted
 from crossexam.data.values import Factor, in_order
 from crossexam.errors import UserError, did_you_mean, listed
 
@@ -30,8 +30,14 @@ def columns_used(models: Iterable[ModelSpec], columns: Sequence[str]) -> list[st
 
 
 def require(name: str, columns: Sequence[str] | pd.Index) -> None:
-    if name not in columns:
-        raise UserError(f"There is no column '{name}'. {did_you_mean(name, columns)}")
+    if name in columns:
+        return
+    longer = [each for each in columns if each.lower().startswith(f"{name.lower()} ")]
+    hint = f"Did you mean '{longer[0]}'?" if len(longer) == 1 else did_you_mean(name, columns)
+    for each in columns:
+        if hint.endswith(f" '{each}'?") and quoted(each) != each:
+            hint += f" In a formula it is {quoted(each)}."
+    raise UserError(f"There is no column '{name}'. {hint}")
 
 
 def column(table: pd.DataFrame, name: str, *, as_labels: bool = False) -> pd.Series:

@@ -14,7 +14,7 @@ from crossexam.data.distributions import CHOICE, DISTRIBUTIONS
 from crossexam.data.evaluate import BUILT_IN, Evaluator
 from crossexam.data.functions import FUNCTIONS, IN_FORMULAS, OPERATORS, SUMMARIES, bind
 from crossexam.data.parser import parse
-from crossexam.data.tree import NAME, Call, Constant, Name, Node, names_in, show, walk
+from crossexam.data.tree import NAME, Call, Constant, Name, Node, names_in, quoted, show, walk
 from crossexam.data.values import constant, single
 from crossexam.errors import UserError, did_you_mean
 
@@ -24,8 +24,9 @@ PLAIN_CALLS = {name: entry.parameters for name, entry in FUNCTIONS.items()}
 SIMULATION_CALLS = {
     name: entry.parameters for name, entry in (DISTRIBUTIONS | FUNCTIONS | SUMMARIES).items()
 } | {"choice": CHOICE}
-R_NAMES = {"rnorm": "normal", "runif": "uniform", "rpois": "poisson", "rbinom": "binomial"}
-R_NAMES |= {"rt": "student", "rexp": "exponential", "sample": "choice", "C": "factor", "s": "ns"}
+OTHER_NAMES = {"rnorm": "normal", "runif": "uniform", "rpois": "poisson", "rbinom": "binomial"}
+OTHER_NAMES |= {"rt": "student", "rexp": "exponential", "sample": "choice"}
+OTHER_NAMES |= {"C": "factor", "s": "ns", "bs": "ns", "ln": "log"}
 
 
 @dataclass(frozen=True)
@@ -81,6 +82,8 @@ def variables_of(node: Node) -> Iterator[Node]:
                     f"In a formula ^ crosses terms. For a power, write I({show(node)})."
                 )
             yield from variables_of(base)
+        case Constant(str(name)):
+            raise UserError(f"A column's name goes in backticks, not quotes: {quoted(name)}.")
         case Call("^") | Constant():
             raise UserError(f"{show(node)} is not a term. Put arithmetic in I(), as in I(x / 10).")
         case Call("%in%"):  # R reads it as nesting here, which is seldom what was meant
@@ -146,7 +149,7 @@ def _check_calls(tree: Node, allowed: Mapping[str, str]) -> None:
             raise UserError(f"{name}() must {place}, in a formula.")
         elif not re.fullmatch(NAME, name):
             raise UserError(f"The operator {name} cannot be used in {show(tree)}.")
-        elif (ours := R_NAMES.get(name, "")) in allowed:
+        elif (ours := OTHER_NAMES.get(name, re.sub(r"^(np|math)\.", "", name))) in allowed:
             raise UserError(f"{name}() is not allowed. Write {ours}({allowed[ours]}).")
         else:
             raise UserError(f"{name}() is not an allowed function. {did_you_mean(name, allowed)}")
