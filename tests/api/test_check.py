@@ -83,6 +83,16 @@ def test_tables(result, penguins):
     assert rows.elpd.sum() == pytest.approx(result.comparison.elpd["model_1"])
 
 
+def test_draws_and_replicates_are_those_behind_the_numbers(result):
+    slope = result.draws("model_1")["flipper_length_mm"]
+    row = result.coefficients.loc["model_1", "flipper_length_mm"]
+    assert (slope.mean(), slope.std()) == pytest.approx((row["mean"], row["sd"]))
+    replicates, observed = result.replicates("model_1"), result.pointwise.observed["model_1"]
+    assert replicates.columns.equals(observed.index)
+    share = (replicates.mean(axis="columns") >= observed.mean()).mean()
+    assert share == result.checks.p_upper["model_1", "mean"]
+
+
 def test_a_notebook_gets_the_answer_first_and_words_stay_words(penguins):
     title = "<script>$x$ `y`"
     shown = crossexam.check(penguins, {"formula": LINE, "title": title}, **FEW)._repr_html_()
@@ -131,6 +141,8 @@ def test_an_arviz_object_is_checked_like_its_file_and_with_warnings(elsewhere, t
         ((), {}, "at least one formula"),
         (([LINE],), {}, "is a list"),
         ((LINE,), {"sead": 1}, "Did you mean 'seed'"),
+        ((LINE,), {"priors": {}}, "belongs to a model"),
+        ((LINE,), {"checks": {"top": lambda y: y.max()}}, "goes in a file"),
         ((LINE,), {"family": "poison"}, "Did you mean 'poisson'"),
         ((LINE,), {"models": {"model_1": LINE}}, "already the name"),
         (("body_mass ~ sex",), {}, "body_mass_g"),

@@ -13,12 +13,13 @@ import pandas as pd
 from crossexam.api import tables
 from crossexam.config.scenario import Scenario
 from crossexam.errors import UserError, did_you_mean
+from crossexam.fit.fitting import Regression
 from crossexam.pages.cases import Case
 from crossexam.pages.environment import environment
 from crossexam.pages.helpers.advice import next_models
 from crossexam.pages.terminal import answer_text
 from crossexam.pages.text import markup, to_html, to_plain
-from crossexam.results import Results
+from crossexam.results import Examined, Results
 
 KINDS = [
     *("checks", "fit", "distribution", "ecdf", "intervals", "residuals", "groups"),
@@ -99,14 +100,33 @@ class Analysis:
         """By model, and then by the data's own index."""
         return tables.pointwise(self._results, self._index)
 
+    def draws(self, model: str) -> pd.DataFrame:
+        """The posterior: a row for each draw, and a column for each parameter."""
+        fit = self._examined(model).fit
+        if not isinstance(fit, Regression):
+            raise UserError(f"Model '{model}' was fitted elsewhere, and its draws are there.")
+        values = fit.parameters.values(fit.posterior.draws)
+        return pd.DataFrame(values, columns=fit.parameters.names)
+
+    def replicates(self, model: str) -> pd.DataFrame:
+        """The data sets behind the histograms, one to a row, on the outcome's own scale."""
+        examined = self._examined(model)
+        values = examined.replicates.summarise(examined.fit, examined.fit.own_scale)
+        return pd.DataFrame(values, columns=self._index)
+
+    def _examined(self, model: str) -> Examined:
+        if model not in (known := self._results.models):
+            raise UserError(f"There is no model '{model}'. {did_you_mean(model, known)}")
+        return known[model]
+
     def figures(self, kind: str = "checks", model: str | None = None) -> Figures:
         """One kind of figure, for one model or all. The kinds are those of the report."""
         from crossexam.figures.registry import draw  # matplotlib is slow to import
 
         if kind not in KINDS:
             raise UserError(f"There is no kind of figure '{kind}'. {did_you_mean(kind, KINDS)}")
-        if model is not None and model not in (known := self.summary["models"]):
-            raise UserError(f"There is no model '{model}'. {did_you_mean(model, known)}")
+        if model is not None:
+            self._examined(model)
         options = {} if model is None or kind == "comparison" else {"models": [model]}
         pictures = draw(kind, self._results, self._case.names, **options)
         words: Any = environment().get_template("crossexam/wording/figures.j2").module

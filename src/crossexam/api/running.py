@@ -1,5 +1,6 @@
 """Turn the arguments of `crossexam.check` into a scenario, and run it as the workflow would."""
 
+import inspect
 import os
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -22,6 +23,9 @@ IN_MEMORY = {"values": {"": [0]}}  # a scenario must name a source, and this one
 def analyse(
     data: Any, formulas: Sequence[Any], family: str, named: Mapping[str, Any], settings: dict
 ) -> Analysis:
+    if misplaced := settings.keys() & {"priors", "spread", "fitted"}:
+        key = min(misplaced)
+        raise UserError(f'{key} belongs to a model: give it as {{"formula": ..., "{key}": ...}}.')
     models = gather(formulas, named, family)
     objects = {
         name: model.pop("fitted")
@@ -79,4 +83,9 @@ def plain(value: Any) -> Any:
     """Paths as text, which is how a config holds them."""
     if type(value) is dict:  # not any mapping: an ArviZ object is one
         return {key: plain(item) for key, item in value.items()}
+    if inspect.isfunction(value):
+        raise UserError(
+            "A quantity of your own goes in a file, under the check's name: "
+            'checks={"iqr": {"file": "mine.py"}}.'
+        )
     return os.fspath(value) if isinstance(value, os.PathLike) else value
