@@ -28,6 +28,11 @@ CONFIG = {
             "checks": {"curvature": {}},
             "models": {"m": {"formula": "yes ~ x", "family": "binomial"}},
         },
+        "many": {
+            "data": {"file": "private/own.csv"},
+            "checks": {"bends": {}},
+            "models": {f"d{k}": {"formula": f"y ~ poly(x, {k})"} for k in (1, 2, 3, 9)},
+        },
         "fan": {
             "parameters": {"fan": 0},
             "data": {"simulate": FANNING},
@@ -41,6 +46,7 @@ CONFIG = {
     "pages": {
         "own": {"template": "analysis", "scenarios": {"analysis": "own"}},
         "apart": {"template": "analysis", "scenarios": {"analysis": "apart"}},
+        "many": {"template": "analysis", "scenarios": {"analysis": "many"}},
         "s": {"template": "study", "studies": {"study": "s"}},
     },
 }
@@ -54,7 +60,7 @@ def built(new_project):
     data.loc[[4, 11], "z"] = None
     project.write("private/own.csv", data.to_csv(index=False))
     project.configure(CONFIG)
-    texts = [f"results/_pages/reports/{name}.text.json" for name in ("own", "apart")]
+    texts = [f"results/_pages/reports/{name}.text.json" for name in ("own", "apart", "many")]
     project.snakemake(*texts, "reports/s.html")
     return project
 
@@ -89,6 +95,13 @@ def test_the_answer_comes_first_and_the_rest_follows(built):
 def test_neither_the_data_nor_their_folder_is_given_away(built):
     text = words(built, "own")
     assert "private" not in text and "Download the data" not in text
+
+
+def test_of_many_models_all_get_verdicts_and_the_leaders_get_pictures(built):
+    web, paper = words(built, "many"), words(built, "many", "pdf")
+    assert "Use d2" in web and "leading models: d2, d3 and d9" in web
+    assert "Verdicts for d1" in paper and "Quantile residuals for d1" not in web
+    assert "replicates from d1" in web and "replicates from d1" not in paper
 
 
 def test_separation_is_reported_as_no_estimate(built):

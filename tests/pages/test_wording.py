@@ -84,6 +84,30 @@ def test_incomparable_models_are_given_the_reason():
     assert "not on one scale" in answer(counts, "k ~ x", checks={})
 
 
+def test_every_reason_for_not_ranking_is_given():
+    text = answer({"formula": "k ~ x", "family": "poisson"}, "k ~ x", "y ~ x", checks={})
+    assert "different outcomes (k and y)" in text and "not on one scale" in text
+
+
+def test_a_wild_row_is_looked_at_before_any_new_model():
+    data = DATA.assign(z=DATA.z.mask(DATA.index == 16, 1e6))
+    result = crossexam.check(data, "z ~ x", checks={"largest_residual": {}})
+    assert "What to try next First look at row 17" in " ".join(repr(result).split())
+
+
+def test_a_predictor_in_backticks_goes_by_its_label():
+    data, settings = DATA.rename(columns={"x": "a b"}), {"labels": {"a b": "Dose"}}
+    result = crossexam.check(data, "y ~ `a b`", checks={"bends": {}}, **settings)
+    assert "bend along dose." in repr(result)
+
+
+def test_what_rests_on_the_priors_is_said_in_the_answer():
+    assert "no classical estimate" in answer("x > 2 ~ x", family="binomial", checks={})
+    data = DATA.assign(g=["a", "b", "c"] * 50)
+    result = crossexam.check(data, "y ~ g", validation={"group": "g"}, checks={})
+    assert "score may rest on its priors" in " ".join(repr(result).split())
+
+
 def test_autocorrelation_gets_no_model_and_says_why():
     text = answer("walk ~ 1", checks={"autocorrelation": {}})
     assert "no new model" in text and "only if the order of the rows does" in text

@@ -6,20 +6,11 @@ from typing import Any
 import numpy as np
 
 from crossexam.compare.choice import NEGLIGIBLE
-from crossexam.figures import style
+from crossexam.figures import shared, style
 from crossexam.figures.canvas import canvas
 from crossexam.figures.names import Names
 from crossexam.figures.registry import Plot, kind
-from crossexam.figures.shared import (
-    MOST_POINTS,
-    Which,
-    broken,
-    chosen,
-    draw_points,
-    panel,
-    shorten,
-    some_rows,
-)
+from crossexam.figures.shared import MOST_POINTS, Which, broken, chosen, shorten, some_rows
 from crossexam.results import Results
 
 STANDING: dict[tuple[bool, bool], style.Style] = {  # (passed, checked): how a model is marked
@@ -67,9 +58,9 @@ def pointwise(results: Results, names: Names, models: Which = "all") -> Iterator
             largest = np.argsort(-np.abs(gaps), kind="stable")[: MOST_POINTS // 6]
             shown = np.union1d(some_rows(len(rows), MOST_POINTS - len(largest)), largest)
             marked = largest[: len(group["differences"][name]["drivers"])]
-            axes = panel(names, name, "Row", "Difference in score")
+            axes = shared.panel(names, name, "Row", "Difference in score")
             axes.axhline(0, **style.GUIDE)
-            draw_points(axes, rows[shown], gaps[shown])
+            shared.draw_points(axes, rows[shown], gaps[shown])
             stems = np.column_stack([np.zeros(len(marked)), gaps[marked]])
             across = np.column_stack([rows[marked]] * 2)
             axes.plot(broken(across), broken(stems), color=style.ALERT, label="Largest differences")

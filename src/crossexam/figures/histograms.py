@@ -1,6 +1,6 @@
 """Each check's histogram: the quantity in the replicates, and in the data."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -19,14 +19,11 @@ BINS = 30
 
 
 @kind
-def checks(
-    results: Results, names: Names, models: Which = "all", only: Sequence[str] = ()
-) -> Iterator[Plot]:
-    """Half-width plots named MODEL/CHECK. `only` lists the keys or quantities to draw."""
+def checks(results: Results, names: Names, models: Which = "all") -> Iterator[Plot]:
+    """Half-width plots named MODEL/CHECK."""
     for name, model in chosen(results, models):
         for key, check in model.checks.items():
-            wanted = not only or key in only or check.facts["quantity"] in only
-            if wanted and check.facts["reason"] != "nothing_left":
+            if check.facts["reason"] != "nothing_left":
                 axes = canvas(half=True, height=1.7)
                 axes.set_title(check_title(names, name, key, check.facts))
                 facts = draw_histogram(axes, check, replicate_label(model))

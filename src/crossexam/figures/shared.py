@@ -10,6 +10,7 @@ from matplotlib.ticker import MaxNLocator
 from crossexam.figures import style
 from crossexam.figures.canvas import canvas
 from crossexam.figures.names import Names
+from crossexam.figures.titles import featured
 from crossexam.replicate import LEAST_KEPT
 from crossexam.results import Examined, Results
 
@@ -20,10 +21,11 @@ Which = str | Sequence[str]
 
 
 def chosen(results: Results, models: Which) -> Iterator[tuple[str, Examined]]:
-    """`models` is "all", "first", "last", one name or a list of names."""
+    """`models` is "all", "featured", "first", one name or a list of names."""
     every = list(results.models)
     if isinstance(models, str):
-        models = {"all": every, "first": every[:1], "last": every[-1:]}.get(models, [models])
+        sets = {"all": every, "featured": featured(results.summary), "first": every[:1]}
+        models = sets.get(models, [models])
     return ((name, results.models[name]) for name in every if name in models)
 
 

@@ -1,9 +1,19 @@
-"""What a check is called, in a figure and in a sentence alike."""
+"""What figures and sentences must agree on: titles, and which models are featured."""
 
 from typing import Any
 
 from crossexam.checks.quantities import QUANTITIES
 from crossexam.figures.names import Names
+
+FEATURED = 3
+
+
+def featured(summary: dict[str, Any]) -> list[str]:
+    """The models shown in full: each ranking's choice and best, and then the top scorers."""
+    whole, fits = summary["comparison"], summary["models"]
+    leaders = {group[key] for group in whole["groups"] or [whole] for key in ("choice", "best")}
+    order = sorted(fits, key=lambda name: (name not in leaders, -fits[name]["elpd"]))
+    return [name for name in fits if name in leaders or name in order[:FEATURED]]
 
 
 def check_title(names: Names, model: str, key: str, check: dict[str, Any]) -> str:
@@ -18,6 +28,7 @@ def check_title(names: Names, model: str, key: str, check: dict[str, Any]) -> st
 
 def in_sentence(names: Names, column: str) -> str:
     """A label loses the capital that it has on an axis. A column's own name stays as typed."""
+    column = column.strip("`") if column.count("`") == 2 and column[0] == column[-1] else column
     return downfirst(names.label(column)) if column in names.labels else column
 
 

@@ -63,6 +63,15 @@ def to_repair(summary: Facts) -> list[str]:
 
 
 @helper
+def stray_rows(summary: Facts) -> list[int]:
+    """The rows that lie too far out for the models under repair."""
+    checks = (
+        c for model in to_repair(summary) for c in summary["models"][model]["checks"].values()
+    )
+    return sorted({check["detail"]["row"] for check in checks if check["remedy"] == "outlier"})
+
+
+@helper
 def next_models(summary: Facts) -> dict[str, Facts]:
     """The repairs that are new, under names that are free. Each says what it is a repair `of`."""
     taken = {name.casefold() for name in summary["models"]}

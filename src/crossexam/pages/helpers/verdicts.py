@@ -12,6 +12,7 @@ TAILS = (0.025, 0.05, 0.95, 0.975)
 helper(titles.check_title)
 helper(titles.in_sentence)
 helper(titles.downfirst)
+helper(titles.featured)
 
 
 @helper
@@ -56,6 +57,11 @@ def far_out(check: dict[str, Any]) -> bool:
 def ranked(differences: dict[str, dict[str, Any]]) -> list[str]:
     """Models from the highest score down."""
     return sorted(differences, key=lambda name: -differences[name]["elpd_diff"])
+
+
+@helper
+def choice_first(group: dict[str, Any]) -> list[str]:
+    return sorted(ranked(group["differences"]), key=lambda name: name != group["choice"])
 
 
 @helper
