@@ -65,6 +65,7 @@ def test_copies_editions_and_drafts_have_their_places(desk, text_of):
         (EXTENDS + "\n{% block openin %}{% endblock %}", r"line 3: .* Did you mean 'opening'"),
         (EXTENDS + "{% block opening %}{% endblock %}\n\nLost.", "line 4: this would not appear"),
         ("---\ntitle: A\n---\n\n{{ nothing }}", "line 5: 'nothing' is undefined"),
+        (EXTENDS + "{% block a %}\n{% block b %}{% endblock %}", "line 2: the block 'a' needs"),
         ("a\n{% if %}", "line 2: Expected an expression"),
         ("a\n{{ 1 / 0 }}", "line 2: division by zero"),
         ("a\n{{ table(['a'], [[1, 2]]) }}", "line 2: a row of this table has 2 cells"),

@@ -1,5 +1,6 @@
 """The sandbox that templates run in, and the messages for their mistakes."""
 
+import re
 import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -16,6 +17,8 @@ from crossexam.errors import UserError
 from crossexam.pages import sources
 from crossexam.pages.helpers import all_helpers
 from crossexam.pages.text import markup, to_plain
+
+_UNCLOSED = re.compile(r"\{%-?\s*block\s+(\w+)(?:(?!endblock).)*?(?:\{%-?\s*block\b|\Z)", re.S)
 
 
 class MarkTemplateText(Extension):
@@ -58,7 +61,7 @@ def naming_mistakes() -> Iterator[None]:
     try:
         yield
     except TemplateSyntaxError as error:
-        raise UserError(f"{error.filename}, line {error.lineno}: {error.message}") from error
+        raise UserError(f"{error.filename}, {_syntax_mistake(error)}") from error
     except Exception as error:
         frames = [f for f in traceback.extract_tb(error.__traceback__) if ".j2" in f.filename]
         if not frames:
@@ -66,6 +69,16 @@ def naming_mistakes() -> Iterator[None]:
         frame = next(filter(_is_the_users, reversed(frames)), frames[-1])
         problem = f"there is no template '{error}'" if type(error) is TemplateNotFound else error
         raise UserError(f"{frame.filename}, line {frame.lineno}: {to_plain(problem)}") from error
+
+
+def _syntax_mistake(error: TemplateSyntaxError) -> str:
+    """Jinja notices a lost endblock only at the end of the file."""
+    if "end of template" in str(error) and "closed is 'block'" in str(error):
+        text = sources.read(Path(error.filename or ""))
+        if block := _UNCLOSED.search(text):
+            line = text.count("\n", 0, block.start()) + 1
+            return f"line {line}: the block '{block[1]}' needs an {{% endblock %}} after its text."
+    return f"line {error.lineno}: {error.message}"
 
 
 def _is_the_users(frame: traceback.FrameSummary) -> bool:
