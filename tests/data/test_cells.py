@@ -133,3 +133,11 @@ def test_dates_of_any_type(dtype):
 def test_typed_columns_must_be_as_long_as_each_other():
     with pytest.raises(UserError, match="'x' has 2, 'y' has 1"):
         read([1, 2], y=[1])
+
+
+def test_a_word_typed_with_and_without_capitals_is_not_two_groups():
+    frame = pd.DataFrame({"sex": ["Male", "female", "male"], "gene": ["AA", "Aa", "aa"]})
+    table = tidy_table(frame)
+    with pytest.raises(UserError, match="has both 'male' and 'Male'"):
+        column(table, "sex")
+    assert column(table, "sex", as_labels=True).nunique() == column(table, "gene").nunique() == 3

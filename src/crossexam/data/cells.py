@@ -75,7 +75,8 @@ def _read_text(text: pd.Series, marks: set[str]) -> Column:
     except UserError as error:
         return Column(_labels(text.where(filled)), str(error))
     if found is None:
-        return Column(_labels(text.where(filled)))
+        labels = _labels(text.where(filled))
+        return Column(labels, _typed_two_ways(labels.categories))
     numbers = np.full(len(text), np.nan)
     numbers[candidates] = found.values
     return _numbers(numbers, text.index)._replace(is_date=found.is_date)
@@ -117,6 +118,18 @@ def _unreadable(text: pd.Series, unread: pd.Series, is_number: pd.Series) -> str
         f"holds numbers, but row {odd.index[0]} is {odd.iloc[0][:40]!r}{others}. Make it a plain "
         "number or blank, or delete the row if it holds units or a note. If the values are "
         "categories, put the column in factor()."
+    )
+
+
+def _typed_two_ways(levels: pd.Index) -> str:
+    """Male and male would be fitted as two groups. Short codes, such as AA and Aa, may be meant."""
+    words = levels[levels.str.len() > 2]
+    twins = words[words.str.lower().duplicated(keep=False)]
+    if twins.empty:
+        return ""
+    return (
+        f"has both {twins[0][:40]!r} and {twins[1][:40]!r}. Spell them alike, or, if they are "
+        "different categories, put the column in factor()."
     )
 
 
