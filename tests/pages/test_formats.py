@@ -1,11 +1,12 @@
 import io
+from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
 import pytest
 
 from crossexam.config.scenario import Scenario
-from crossexam.pages.downloads import to_csv
+from crossexam.pages.downloads import offer, to_csv
 from crossexam.pages.helpers import formats
 from crossexam.pages.helpers.formats import num, percent, pvalue, sig, signed
 
@@ -54,14 +55,10 @@ def test_a_p_value_is_never_shown_on_the_wrong_side_of_a_threshold():
             assert abs(shown - p) <= 0.005
 
 
-def scenario(data):
-    return Scenario.model_validate({"data": data, "models": {"m": {"formula": "y ~ g"}}})
-
-
 def test_a_download_keeps_every_digit_and_holds_no_formula():
     groups = pd.Categorical(["=1+1", "@a", "größe"])
     rows = pd.DataFrame({"y": [-0.1 - 0.2, 3.0, 1e-9], "g": groups, "=x": [1.0, 2.0, np.nan]})
-    text = to_csv(scenario({"simulate": {"n": 3, "columns": {"y": 1}}}), rows)
+    text = to_csv(rows)
     back = pd.read_csv(io.BytesIO(text.encode()))
     assert list(back.columns) == ["y", "g", "'=x"]
     assert back.y.tolist() == rows.y.tolist()
@@ -70,4 +67,6 @@ def test_a_download_keeps_every_digit_and_holds_no_formula():
 
 def test_a_download_of_a_users_file_leaves_out_the_columns_that_no_model_uses():
     rows = pd.DataFrame({"name": pd.Categorical(["Ann"]), "y": [1.0], "g": [2.0]})
-    assert "Ann" not in to_csv(scenario({"file": "class.csv"}), rows)
+    scenario = Scenario(data={"file": "class.csv"}, models={"m": {"formula": "y ~ g"}})
+    offered = offer(SimpleNamespace(downloads=True), scenario, rows)
+    assert list(offered.columns) == ["y", "g"] and "Ann" not in offered.csv

@@ -24,7 +24,7 @@ def offer(sheet: Sheet, scenario: Scenario, rows: pd.DataFrame) -> Download | No
     given = rows if simulated else used  # a column that no model uses may hold names or addresses
     if given.size > MOST_CELLS:
         return Download("", {})
-    return Download(_to_csv(given), {name: _describe(used[name]) for name in used.columns})
+    return Download(to_csv(given), {name: _describe(used[name]) for name in used.columns})
 
 
 def _describe(column: pd.Series) -> dict[str, Any]:
@@ -35,7 +35,7 @@ def _describe(column: pd.Series) -> dict[str, Any]:
     }
 
 
-def _to_csv(rows: pd.DataFrame) -> str:
+def to_csv(rows: pd.DataFrame) -> str:
     safe = rows.rename(columns=_inert)
     for column in safe.select_dtypes(exclude="number"):
         safe[column] = safe[column].astype(object).map(_inert)
