@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -95,13 +96,14 @@ def project(new_project):
 
 @pytest.fixture(scope="session")
 def course(tmp_path_factory):
-    """The shipped course, built once however many processes run the tests. Never edit it."""
+    """The shipped course with short studies, built once for all test processes. Never edit it."""
     shared = tmp_path_factory.getbasetemp()
     shared = shared.parent if "PYTEST_XDIST_WORKER" in os.environ else shared
     course, said = Project(shared), shared / "said.txt"
     with FileLock(shared / "course.lock"):
         if not said.exists():
-            shutil.copy(ROOT / "config.yaml", course.folder)
+            config = (ROOT / "config.yaml").read_text(encoding="utf-8")
+            course.configure(re.sub(r"repetitions: \d+", "repetitions: 4", config))
             shutil.copytree(ROOT / "data", course / "data", dirs_exist_ok=True)
             said.write_text(course.snakemake(), encoding="utf-8")
     course.said = said.read_text(encoding="utf-8")

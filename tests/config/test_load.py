@@ -91,6 +91,7 @@ MISTAKES = [
     ("seed: 5", "seed: " + "[" * 30 + "]" * 30, "nested more than 20 levels"),
     ("seed: 5", "#" * 2_000_000, "is over 2,000,000 bytes"),
     ("seed: 5", "theme: {accent: 'red;}'}", "theme.accent: expected a colour"),
+    ("seed: 5", "theme:\n  accent: #7a1f3d", "quotes included"),
     ("seed: 5", "pages: {index: {template: analysis}}", "pages.index: the site's front page"),
     ("seed: 5", "pages: {p: {template: ../x}}", "pages.p.template: a name is"),
     ("seed: 5", "pages: {p: {template: t, scenarios: {a: hour}}}", "Did you mean 'hours'?"),

@@ -15,7 +15,12 @@ def parser() -> ArgumentParser:
     about = "Check and compare regressions on a data file, and write a report."
     check = commands.add_parser("check", help=about, description=about)
     check.add_argument("data", type=Path, help="a CSV, TSV, Excel, Parquet or .rds file")
-    check.add_argument("formulas", nargs="+", metavar="formula", help='as in R: "y ~ x + z"')
+    check.add_argument(
+        "formulas",
+        nargs="+",
+        metavar="formula",
+        help="as in R, in single quotes: 'y ~ x + `Exam Score`'",
+    )
     check.add_argument(
         "--family",
         default="gaussian",

@@ -52,8 +52,9 @@ def spelt_out(number: Any) -> Any:
     return number
 
 
-def colour(text: str) -> str:
-    if not re.fullmatch(r"#[0-9a-fA-F]{6}", text):
+def colour(text: str | None) -> str:
+    """Without quotes, # starts a comment and leaves None."""
+    if text is None or not re.fullmatch(r"#[0-9a-fA-F]{6}", text):
         raise UserError('expected a colour such as "#1b5e8c", quotes included.')
     return text
 

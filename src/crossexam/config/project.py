@@ -20,7 +20,7 @@ class Course(Settings):
 
 
 class Theme(Settings):
-    accent: Annotated[str, AfterValidator(colour)] | None = None
+    accent: Annotated[str | None, AfterValidator(colour)] = None
     paper: Literal["a4", "us-letter"] = "a4"
 
 
