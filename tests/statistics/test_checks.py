@@ -191,3 +191,16 @@ def test_a_mistake_in_a_users_quantity_names_file_and_line(
     (file := tmp_path / "mine.py").write_text(source)
     with pytest.raises(UserError, match=message):
         analyse(line, "y ~ x", checks={"gap": {"file": str(file)}})
+
+
+def test_a_coefficient_for_each_row_leaves_nothing_to_check(analyse):
+    columns = {"g": list("abcd"), "y": [3, 9, 4, 20]}
+    summary = analyse(columns, {"formula": "y ~ g", "family": "poisson"}).summary
+    assert not summary["models"]["a"]["checked"]
+    assert summary["comparison"]["choice"] is None
+
+
+@pytest.mark.parametrize(("top", "family"), [(1, "binomial"), (99, "negative_binomial")])
+def test_small_counts_fitted_as_measurements_are_pointed_to_their_family(analyse, rng, top, family):
+    found = checks_of(analyse({"y": np.minimum(rng.poisson(0.3, 200), top)}, "y ~ 1"))
+    assert found["skewness"]["advice"] == {"formula": "y ~ 1", "family": family}

@@ -8,6 +8,7 @@ from crossexam.checks.quantities import QUANTITIES
 from crossexam.checks.residuals import Reference
 from crossexam.data.terms import model_terms
 from crossexam.data.tree import names_in, quoted, show
+from crossexam.families import are_counts
 from crossexam.fit.fitting import Regression
 
 Change = dict[str, str | None]
@@ -18,8 +19,23 @@ def advice(remedy: str, check: dict[str, Any], fit: Reference) -> dict[str, str]
     if not isinstance(fit.fit, Regression) or remedy not in REMEDIES:
         return None
     current = fit.fit.spec.model_dump(include={"formula", "family", "spread"})
-    changed = current | REMEDIES[remedy](check, fit)
+    change = discrete_family(fit) if remedy in ("tails", "outlier", "skew", "spread") else {}
+    changed = current | (change or REMEDIES[remedy](check, fit))
     return None if changed == current else {key: text for key, text in changed.items() if text}
+
+
+def discrete_family(fit: Reference) -> Change:
+    """Yes-or-no data and small counts are often fitted as if they were measurements."""
+    design = fit.fit.design
+    y = design.y
+    if not fit.family.located or design.offset.any() or not are_counts(y).all():
+        return {}
+    if y.min() > y.std():
+        return {}
+    family = "binomial" if y.max() == 1 else "negative_binomial"
+    plain = f"{quoted(design.outcome)} ~ {sides(fit)[1]}"
+    named = design.outcome in fit.data.columns
+    return {"formula": plain, "family": family, "spread": None} if named else {}
 
 
 def heavier_tails(check: dict[str, Any], fit: Reference) -> Change:

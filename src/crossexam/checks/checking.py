@@ -60,6 +60,10 @@ def run_checks(
             "detail": probe.detail if probe else {},
             "misfit": misfit(quantity, probe, reference, some) if probe else None,
         }
+        if facts["verdict"] == "fail" and probe and quantity.signed:
+            # A size that points against the verdict has missed whatever the check saw.
+            size = facts["misfit"]
+            size["small"] &= (size["observed"] > size["expected"]) == verdicts[name].high
         facts["remedy"] = remedy = quantity.remedy if facts["verdict"] == "fail" else None
         facts["advice"] = advice(remedy, facts, reference) if remedy else None
         results[name] = Check(facts, column[1:])

@@ -18,6 +18,8 @@ UNSETTLED = (0.003, 0.15)  # chance could move such a p-value across the level, 
 
 def judge(reference: Reference, planned: dict[str, Planned]) -> dict[str, Calibrated]:
     fit = reference.fit
+    if reference.span.shape[1] == reference.n:  # a coefficient for each row fits any data exactly
+        return dict.fromkeys(planned, Calibrated(None, "matched"))
     if isinstance(fit, Regression) and (theta := debiased(fit.model, fit.plugin)) is not fit.plugin:
         fit = replace(fit, plugin=theta)
         reference = Reference(fit, reference.data)

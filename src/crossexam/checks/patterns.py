@@ -33,14 +33,18 @@ def spread_ratio(fit: Reference, by: str | None = None) -> Probe | None:
         sds = groups.sds(values)[:, usable]
         return (sds[:, 1], sds[:, 0]) if usable.sum() == 2 else (sds.max(axis=1), sds.min(axis=1))
 
+    detail = {}
+    if by and fit.is_text(by) and usable.sum() == 2:
+        detail["levels"] = [str(fit.data[by].cat.categories[int(i)]) for i in groups.labels[usable]]
     return Probe(
         lambda data: ratio(*ends(data.residuals)),
         lambda data: np.subtract(*ends(data.misses)),
         upper=bool(usable.sum() > 2),
+        detail=detail,
     )
 
 
-@quantity("Spread along a predictor", GAP, remedy="spread")
+@quantity("Spread along a predictor", GAP, signed=False, remedy="spread")
 def spread_trend(fit: Reference) -> Probe | None:
     """The steepest trend in the squared residuals, along any predictor."""
     found = [
@@ -65,7 +69,7 @@ def spread_trend(fit: Reference) -> Probe | None:
     )
 
 
-@quantity("Curvature", SHIFT, remedy="curve")
+@quantity("Curvature", SHIFT, signed=False, remedy="curve")
 def curvature(fit: Reference, by: str | None = None) -> Probe | None:
     """How far the residuals bend upward (or, if negative, downward), in standard errors."""
     direction = fit.bend(fit.eta if by is None else fit.along(by), 2)

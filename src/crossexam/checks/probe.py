@@ -28,6 +28,7 @@ class Quantity:
     title: str
     size: str  # what Probe.size measures, as a noun phrase
     units: str | None = "outcome"  # of the size: "outcome", "rows", or None if unknown
+    signed: bool = True  # the size rises when the statistic does
     remedy: str | None = None  # the kind of change worth trying after a failure
 
 

@@ -4,9 +4,9 @@ import pkgutil
 from importlib import import_module
 
 from crossexam.errors import UserError, did_you_mean
-from crossexam.families._base import Family, Linear
+from crossexam.families._base import Family, Linear, are_counts
 
-__all__ = ["Family", "Linear", "family_named", "family_names"]
+__all__ = ["Family", "Linear", "are_counts", "family_named", "family_names"]
 
 
 def family_names() -> list[str]:

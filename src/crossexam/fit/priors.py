@@ -20,10 +20,11 @@ class Prior(NamedTuple):
     default: bool = True
 
     def __str__(self) -> str:
-        second = float(f"{self.second:.3g}") if self.default else self.second
+        places = 2 - int(np.floor(np.log10(self.second))) if self.default else 99
+        first, second = round(self.first, places) + 0.0, round(self.second, places)
         if self.kind == "gamma" and self.first == 1:
             return f"exponential({second:g})"
-        return f"{self.kind}({self.first:g}, {second:g})"
+        return f"{self.kind}({first:.12g}, {second:.12g})"
 
 
 def parse_prior(text: str) -> Prior:

@@ -86,7 +86,9 @@ def block_diagonal(squares: tuple[np.ndarray, ...]) -> np.ndarray:
 def require_suited(design: Design, family: Family) -> None:
     name, outcome = family.name, design.outcome
     if (design.trials is not None or design.success is not None) and not family.takes_trials:
-        raise UserError(f"'{outcome}' records successes, so it needs the binomial family.")
+        raise UserError(
+            f"'{outcome}' records successes, so use --family binomial, or family: binomial."
+        )
     if design.spread and not family.located:
         raise UserError(f"spread: describes sigma, which the {name} family does not have.")
     if design.transform and family.discrete:
