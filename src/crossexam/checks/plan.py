@@ -64,8 +64,6 @@ def default_checks(reference: Reference) -> dict[str, CheckSpec]:
     names = list(reference.checks)
     if sorted_by_outcome(reference):
         names.remove("autocorrelation")  # the order says how the file was sorted, nothing more
-    if reference.yes_or_no:
-        names.remove("largest_residual")  # never above 1, and hard to calibrate with many terms
     return dict.fromkeys(names, CheckSpec())
 
 

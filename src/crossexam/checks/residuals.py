@@ -18,7 +18,7 @@ class Reference:
         self.fit, self.data, self.n = fit, data, len(data)
         if isinstance(fit, Regression):
             self.yes_or_no = fit.model.family.takes_trials and fit.design.trials is None
-            self.checks = fit.model.family.checks
+            self.checks = fit.model.family.default_checks(self.n, fit.design.trials)
             self.family, self.at = fit.model.family, fit.model.at(fit.plugin)
             self.mean, self.eta = self.family.mean(self.at), self.at.eta - fit.model.offset
             sd, weight, basis = (
@@ -29,7 +29,7 @@ class Reference:
         else:
             self.yes_or_no = bool(np.isin(fit.replicates, (0, 1)).all())
             like = "binomial" if self.yes_or_no else "poisson" if fit.discrete else "gaussian"
-            self.checks = family_named(like).checks
+            self.checks = family_named(like).default_checks(self.n, None)
             self.mean = self.eta = fit.means
             sd, weight, basis = fit.replicates.std(axis=0), np.ones(1), np.ones((self.n, 1))
         self.sd = np.broadcast_to(np.maximum(sd, 1e-6 * np.median(sd) + 1e-100), self.n)
@@ -82,7 +82,7 @@ class Reference:
 
 
 class Batch:
-    """Data sets, one a row. Gaussian ones are each refitted; the rest keep the observed fit."""
+    """Data sets, one a row. With an identity link each is refitted; else the observed fit stays."""
 
     def __init__(self, reference: Reference, values: np.ndarray) -> None:
         self.reference, self.values = reference, values
@@ -91,15 +91,13 @@ class Batch:
         self.pearson = self.linear = self.residuals = pearson
         if isinstance(reference.fit, Regression):
             family, span = reference.family, reference.span
-            if family.least_squares:
-                pearson -= (pearson @ span) @ span.T
-                self.linear = self.residuals = pearson / own_sd(pearson, span, refitted=True)
-            else:
-                self.residuals = family.residuals(pearson, reference.at)
-                # Patterns in the mean are sought in whichever kind the fit itself balances.
-                self.linear = self.residuals if family.located else pearson
-                if family.extras:  # the scatter is estimated, so each data set has its own
-                    self.linear = self.linear / own_sd(self.linear, span, refitted=False)
+            self.residuals = family.residuals(pearson, reference.at)
+            # Where the scatter is estimated, each data set is measured against its own.
+            if family.located:
+                self.residuals -= (self.residuals @ span) @ span.T  # for a Gaussian, `pearson` too
+                self.linear = self.residuals = self.residuals / own_sd(self.residuals, span, True)
+            elif family.extras:
+                self.linear = pearson / own_sd(pearson, span, refitted=False)
         self.squares = self.residuals * self.residuals
 
     @property

@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 MEAN_CHECKS = ("curvature", "bends", "interaction", "autocorrelation")
-SHAPE_CHECKS = ("spread_ratio", "spread_trend", "skewness", "tails", "largest_residual")
-COUNT_CHECKS = ("dispersion", "zeros", "spread_trend", "largest_residual")
+SPREAD_CHECKS = ("spread_ratio", "spread_trend")
+SHAPE_CHECKS = ("skewness", "tails", "largest_residual")
 
 
 class Linear(NamedTuple):
@@ -31,7 +31,6 @@ class Family(ABC):
     link = "log"
     needs = "numbers"  # what `allows` accepts, for the error message
     extras: tuple[Extra, ...] = ()
-    checks: tuple[str, ...] = SHAPE_CHECKS + MEAN_CHECKS
     discrete = False
     takes_trials = False
     least_squares = False  # replicates can be refitted exactly, all at once
@@ -61,6 +60,9 @@ class Family(ABC):
 
     @abstractmethod
     def sd(self, at: Linear) -> np.ndarray: ...
+
+    def default_checks(self, n: int, trials: np.ndarray | None) -> tuple[str, ...]:
+        return SPREAD_CHECKS + SHAPE_CHECKS + MEAN_CHECKS
 
     def allows(self, y: np.ndarray, trials: np.ndarray | None) -> np.ndarray:
         return np.isfinite(y)

@@ -17,9 +17,12 @@ def chance(eta: np.ndarray) -> np.ndarray:
 class Binomial(Family):
     link = "logit"
     needs = "0 or 1, two text values, or whole numbers in cbind(successes, failures)"
-    checks = ("dispersion", "largest_residual", *MEAN_CHECKS)
     discrete = True
     takes_trials = True
+
+    def default_checks(self, n: int, trials: np.ndarray | None) -> tuple[str, ...]:
+        """A yes or no has no scatter of its own: its mean says everything."""
+        return MEAN_CHECKS if trials is None else ("dispersion", "largest_residual", *MEAN_CHECKS)
 
     def allows(self, y: np.ndarray, trials: np.ndarray | None) -> np.ndarray:
         n = trials_or_one(trials)

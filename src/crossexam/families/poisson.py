@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.special import gammaln
 
-from crossexam.families._base import COUNT_CHECKS, MEAN_CHECKS, Family, Linear, are_counts
+from crossexam.families._base import MEAN_CHECKS, Family, Linear, are_counts
 
 
 def draw_counts(rng: np.random.Generator, rate: np.ndarray, shape: tuple[int, int]) -> np.ndarray:
@@ -12,9 +12,11 @@ def draw_counts(rng: np.random.Generator, rate: np.ndarray, shape: tuple[int, in
 
 class Poisson(Family):
     needs = "whole numbers of zero or more"
-    checks = COUNT_CHECKS + MEAN_CHECKS
     discrete = True
     heavier: str | None = "negative_binomial"
+
+    def default_checks(self, n: int, trials: np.ndarray | None) -> tuple[str, ...]:
+        return ("dispersion", "zeros", "spread_trend", "largest_residual", *MEAN_CHECKS)
 
     def allows(self, y: np.ndarray, trials: np.ndarray | None) -> np.ndarray:
         return are_counts(y)

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.special import digamma, gammaln
 
-from crossexam.families._base import Extra, Family, Linear
+from crossexam.families._base import MEAN_CHECKS, SPREAD_CHECKS, Extra, Family, Linear
 
 
 def degrees(at: Linear) -> np.ndarray:
@@ -15,6 +15,10 @@ class Student(Family):
     extras = (Extra("sigma"), Extra("df", prior_shape=2, prior_rate=0.1, floor=1))
     correctable = False  # correcting sigma but not df was measured to do harm
     r_errors = "hessian"
+
+    def default_checks(self, n: int, trials: np.ndarray | None) -> tuple[str, ...]:
+        """With few rows the fitted df soaks up any shape, so checks of shape only dilute others."""
+        return super().default_checks(n, trials) if n >= 30 else SPREAD_CHECKS + MEAN_CHECKS
 
     def log_density(self, y: np.ndarray, at: Linear) -> np.ndarray:
         df = degrees(at)
