@@ -89,6 +89,13 @@ def test_every_reason_for_not_ranking_is_given():
     assert "different outcomes (k and y)" in text and "not on one scale" in text
 
 
+def test_a_repair_that_two_models_share_is_suggested_once_and_in_full():
+    data = DATA.assign(k=np.random.default_rng(1).poisson(0.3, 150))
+    result = crossexam.check(data, "sqrt(k) ~ x", "k ~ x", checks={"skewness": {}})
+    assert result.advice == {"try_1": {"formula": "k ~ x", "family": "negative_binomial"}}
+    assert "negative_binomial and drop sqrt()" in " ".join(repr(result).split())
+
+
 def test_a_wild_row_is_looked_at_before_any_new_model():
     data = DATA.assign(z=DATA.z.mask(DATA.index == 16, 1e6))
     result = crossexam.check(data, "z ~ x", checks={"largest_residual": {}})

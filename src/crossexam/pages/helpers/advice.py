@@ -76,12 +76,12 @@ def next_models(summary: Facts) -> dict[str, Facts]:
     """The repairs that are new, under names that are free. Each says what it is a repair `of`."""
     taken = {name.casefold() for name in summary["models"]}
     names = (name for number in count(1) if (name := f"try_{number}") not in taken)
-    return {
-        next(names): repair | {"of": model}
-        for model in to_repair(summary)
-        for repair in repairs(summary, model)
-        if not repair["tried"]
-    }
+    new: dict[tuple[str, ...], Facts] = {}
+    for model in to_repair(summary):
+        for repair in repairs(summary, model):
+            if not repair["tried"]:
+                new.setdefault(_key(repair["settings"]), repair | {"of": model})
+    return dict(zip(names, new.values(), strict=False))
 
 
 @helper
