@@ -28,6 +28,7 @@ bench: .venv/.installed-dev
 	@echo "Installing into .venv. This takes a minute or two, once."
 	@$(RUN) pip --version >/dev/null 2>&1 || $(PYTHON) -m venv .venv
 	@$(PIP) --editable .
+	@$(RUN) compileall -q -x workflow src  # as pip does for the rest; it speeds every start
 	@touch $@
 
 .venv/.installed-dev: .venv/.installed
