@@ -82,7 +82,7 @@ class Reference:
 
 
 class Batch:
-    """Data sets, one a row. With an identity link each is refitted; else the observed fit stays."""
+    """Data sets, one a row. Gaussian ones are each refitted; the rest keep the observed fit."""
 
     def __init__(self, reference: Reference, values: np.ndarray) -> None:
         self.reference, self.values = reference, values
@@ -91,13 +91,15 @@ class Batch:
         self.pearson = self.linear = self.residuals = pearson
         if isinstance(reference.fit, Regression):
             family, span = reference.family, reference.span
-            self.residuals = family.residuals(pearson, reference.at)
-            # Where the scatter is estimated, each data set is measured against its own.
-            if family.located:
-                self.residuals -= (self.residuals @ span) @ span.T  # for a Gaussian, `pearson` too
-                self.linear = self.residuals = self.residuals / own_sd(self.residuals, span, True)
-            elif family.extras:
-                self.linear = pearson / own_sd(pearson, span, refitted=False)
+            if family.least_squares:
+                pearson -= (pearson @ span) @ span.T
+                self.linear = self.residuals = pearson / own_sd(pearson, span, refitted=True)
+            else:
+                self.residuals = family.residuals(pearson, reference.at)
+                # Patterns in the mean are sought in whichever kind the fit itself balances.
+                self.linear = self.residuals if family.located else pearson
+                if family.extras:  # the scatter is estimated, so each data set has its own
+                    self.linear = self.linear / own_sd(self.linear, span, refitted=False)
         self.squares = self.residuals * self.residuals
 
     @property

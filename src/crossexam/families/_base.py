@@ -6,8 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 MEAN_CHECKS = ("curvature", "bends", "interaction", "autocorrelation")
-SPREAD_CHECKS = ("spread_ratio", "spread_trend")
-SHAPE_CHECKS = ("skewness", "tails", "largest_residual")
+SHAPE_CHECKS = ("spread_ratio", "spread_trend", "skewness", "tails", "largest_residual")
 
 
 class Linear(NamedTuple):
@@ -62,7 +61,7 @@ class Family(ABC):
     def sd(self, at: Linear) -> np.ndarray: ...
 
     def default_checks(self, n: int, trials: np.ndarray | None) -> tuple[str, ...]:
-        return SPREAD_CHECKS + SHAPE_CHECKS + MEAN_CHECKS
+        return SHAPE_CHECKS + MEAN_CHECKS
 
     def allows(self, y: np.ndarray, trials: np.ndarray | None) -> np.ndarray:
         return np.isfinite(y)

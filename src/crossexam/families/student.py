@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.special import digamma, gammaln
 
-from crossexam.families._base import MEAN_CHECKS, SPREAD_CHECKS, Extra, Family, Linear
+from crossexam.families._base import MEAN_CHECKS, Extra, Family, Linear
 
 
 def degrees(at: Linear) -> np.ndarray:
@@ -18,7 +18,7 @@ class Student(Family):
 
     def default_checks(self, n: int, trials: np.ndarray | None) -> tuple[str, ...]:
         """With few rows the fitted df soaks up any shape, so checks of shape only dilute others."""
-        return super().default_checks(n, trials) if n >= 30 else SPREAD_CHECKS + MEAN_CHECKS
+        return super().default_checks(n, trials) if n >= 30 else ("spread_trend", *MEAN_CHECKS)
 
     def log_density(self, y: np.ndarray, at: Linear) -> np.ndarray:
         df = degrees(at)
