@@ -70,9 +70,7 @@ def plug_ins(cases, folder, seed):
     table("Plug-in replicates and one check (seconds)", "Case", "Peer", "Ours", "Theirs", "Ratio")
     jobs = [(case, "dharma") for case in cases if case.family != "student"]
     for case, peer in [*jobs, (make("gaussian", 40, 1, folder, seed), "loop")]:
-        # Yes-or-no data have no dispersion of their own; the residual SD is DHARMa's statistic.
-        quantity = "residual_sd" if peer == "loop" or case.family == "binomial" else "dispersion"
-        mine = ours.timed(ours.plug_in, case, ours.read(case), quantity)
+        mine = ours.timed(getattr(ours, peer), case, ours.read(case))
         theirs = peers.answer("plug_in.R", case, peer)
         estimate = mine["estimate"][: len(theirs["estimate"])]
         agree(case, "estimate", estimate, theirs["estimate"], 1e-3 * (1 + np.abs(estimate)))

@@ -58,12 +58,22 @@ def everything(case, frame):
     return crossexam.check(frame, case.formula, family=case.family).summary
 
 
-def plug_in(case, frame, quantity):
+def dharma(case, frame):
     """Fit, 4,000 plug-in replicates and one check, with its calibrated verdict."""
+    # Yes-or-no data have no dispersion of their own; the residual SD is DHARMa's statistic.
+    quantity = "residual_sd" if case.family == "binomial" else "dispersion"
     data = tidy_table(frame)
     fit = fit_model(ModelSpec(formula=case.formula, family=case.family), data, 1, draws=0)
     checks = run_checks(fit, replicate(fit, "plugin", 4000), data, {quantity: CheckSpec()}, {})
     return checks[quantity].facts | {"estimate": fit.parameters.values(fit.plugin)}
+
+
+def loop(case, frame):
+    """What the loop of fits gives: the residual SD's tail area, with no verdict."""
+    data = tidy_table(frame)
+    fit = fit_model(ModelSpec(formula=case.formula), data, 1, draws=0)
+    (p_upper,) = tail_areas(fit, data, "plugin", ["residual_sd"])
+    return {"p_upper": p_upper, "estimate": fit.parameters.values(fit.plugin)}
 
 
 def read(case):

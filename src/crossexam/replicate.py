@@ -48,7 +48,9 @@ def replicate(fit: Fit, draws: str, count: int) -> Replicates:
 
 
 def replicate_blocks(fit: Fit, count: int) -> list[slice]:
-    return blocks(count, len(fit.design.y), least=4)
+    """Matrix products are slow on a few replicates, so take more for as long as memory allows."""
+    n = len(fit.design.y)
+    return blocks(count, n, least=min(max(500_000 // n, 4), 32))
 
 
 def simulate(fit: Regression, draws: str, block: slice, purpose: str) -> np.ndarray:
