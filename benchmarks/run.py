@@ -17,6 +17,8 @@ from speed.inputs import DRAW, SIZES, make
 
 from crossexam.pages.quarto import find_quarto
 
+DISAGREEMENTS = []
+
 
 def row(*cells):
     texts = (f"{cell:.3g}" if isinstance(cell, float) else str(cell) for cell in cells)
@@ -31,7 +33,8 @@ def table(title, *header):
 
 def agree(case, label, ours, theirs, within):
     if not np.all(np.abs(np.subtract(ours, theirs)) <= within):
-        sys.exit(f"{case.name}: {label} is {ours} here, and {theirs} from the peer.")
+        DISAGREEMENTS.append(f"{case.name}: {label} is {ours} here, and {theirs} from the peer.")
+        row(case.name, f"The answers differ in {label}, so the next row's times do not compare")
 
 
 def analyses(cases, folder):
@@ -121,3 +124,4 @@ if __name__ == "__main__":
             plug_ins(inputs, scratch, args.seed)
         if "pages" in args.parts:
             pages(scratch)
+    sys.exit("\n".join(DISAGREEMENTS) or None)

@@ -32,7 +32,8 @@ def analysis(data, formula, family, cores, draws):
     model.predict(fit, kind="response")
     y = fit.posterior_predictive["y"].to_numpy().reshape(-1, len(data))
     areas = [
-        np.mean(f(y, axis=1) >= f(data.y.to_numpy())) for f in (np.mean, np.std, np.min, np.max)
+        np.mean(f(y, axis=1) >= f(data.y.to_numpy()) - 1e-12)
+        for f in (np.mean, np.std, np.min, np.max)
     ]
     beta = np.array([fit.posterior[name].to_numpy().ravel() for name in ["Intercept", *slopes]])
     elpd = arviz.loo(fit, pointwise=False).elpd

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 import crossexam
-from crossexam.checks.checking import run_checks
+from crossexam.checks.checking import position, run_checks
 from crossexam.checks.judging import measure
 from crossexam.checks.plan import plan
 from crossexam.checks.residuals import Reference
@@ -34,7 +34,7 @@ def tail_areas(fit, data, draws, names):
     planned = plan(reference, dict.fromkeys(names, CheckSpec()), {})
     probes = [each.probe for each in planned.values()]
     table = measure(reference, probes, replicate(fit, draws, 4000))
-    return (table[1:] >= table[0]).mean(axis=0).tolist()
+    return [position(values)["p_upper"] for values in table.T]
 
 
 def analysis(case, frame):

@@ -12,7 +12,7 @@ fit <- stan_glm(as.formula(args[2]), family, d, refresh = 0, seed = 1, cores = c
                 mean_PPD = FALSE)
 quantities <- function(y) cbind(rowMeans(y), rowSds(y), rowMins(y), rowMaxs(y))
 replicated <- quantities(unclass(posterior_predict(fit)))
-p_upper <- rowMeans(t(replicated) >= c(quantities(t(d$y))))
+p_upper <- rowMeans(t(replicated) >= c(quantities(t(d$y))) - 1e-12)  # ties survive rounding
 elpd <- suppressWarnings(loo(fit, cores = cores))$estimates["elpd_loo", "Estimate"]
 seconds <- proc.time()[["elapsed"]] - start
 
