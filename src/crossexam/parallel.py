@@ -31,12 +31,14 @@ def blocks(count: int, width: int, least: int = 1) -> list[slice]:
     return [slice(start, min(start + size, count)) for start in range(0, count, size)]
 
 
-def each(function: Callable[[Item], Result], items: Sequence[Item]) -> Iterator[Result]:
-    """`map`, in order, on threads where there is enough to share."""
+def each(
+    function: Callable[[Item], Result], items: Sequence[Item], most: int = 4
+) -> Iterator[Result]:
+    """`map`, in order, on up to `most` threads where there is enough to share."""
     if _threads == 1 or len(items) < 4:
         yield from map(function, items)
     else:
-        with ThreadPoolExecutor(_threads) as pool:
+        with ThreadPoolExecutor(min(_threads, most)) as pool:
             yield from pool.map(function, items)
 
 

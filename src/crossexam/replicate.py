@@ -33,7 +33,8 @@ class Replicates:
             assert isinstance(fit, Regression)  # an imported fit keeps them all
             return summary(simulate(fit, self.draws, block, self.purpose))
 
-        return np.concatenate(list(each(of_block, replicate_blocks(fit, self.count))))
+        threads = 4 if len(fit.design.y) <= 250_000 else 2  # each holds several copies of a block
+        return np.concatenate(list(each(of_block, replicate_blocks(fit, self.count), threads)))
 
 
 @reproducible()
