@@ -204,3 +204,8 @@ def test_a_coefficient_for_each_row_leaves_nothing_to_check(analyse):
 def test_small_counts_fitted_as_measurements_are_pointed_to_their_family(analyse, rng, top, family):
     found = checks_of(analyse({"y": np.minimum(rng.poisson(0.3, 200), top)}, "y ~ 1"))
     assert found["skewness"]["advice"] == {"formula": "y ~ 1", "family": family}
+
+
+def test_large_whole_numbers_are_not_pointed_to_a_count_family(analyse, rng):
+    found = checks_of(analyse({"y": rng.integers(20, 7000, 500)}, "y ~ 1"))["tails"]
+    assert (found["verdict"], found["direction"], found["advice"]) == ("fail", "low", None)

@@ -30,7 +30,7 @@ def discrete_family(fit: Reference) -> Change:
     y = design.y
     if not fit.family.located or design.offset.any() or not are_counts(y).all():
         return {}
-    if y.min() > y.std():
+    if np.mean(y <= 1) < 0.05:  # counts that stay clear of zero behave like measurements
         return {}
     family = "binomial" if y.max() == 1 else "negative_binomial"
     plain = f"{quoted(design.outcome)} ~ {sides(fit)[1]}"
