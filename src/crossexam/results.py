@@ -11,7 +11,7 @@ from crossexam.compare.scoring import score_model
 from crossexam.config.scenario import Scenario
 from crossexam.data.rows import columns_used, shared_rows
 from crossexam.data.syntax import about
-from crossexam.fit.fitting import DRAWS, Fit, fit_model
+from crossexam.fit.fitting import DRAWS, fit_model
 from crossexam.replicate import replicate
 from crossexam.summary import Examined, summarise
 
@@ -28,14 +28,14 @@ class Results:
 def examine(
     scenario: Scenario,
     table: pd.DataFrame,
-    fits: dict[str, Fit] | None = None,
+    sources: dict[str, Any] | None = None,
 ) -> Results:
-    """`fits` are models that are fitted already, such as ArviZ objects."""
+    """`sources` holds the ArviZ object of each model that was fitted elsewhere."""
     data = rows_of(scenario, table)
     models = {}
     for name, spec in scenario.models.items():
         with about(f"Model '{name}'"):
-            fit = (fits or {}).get(name) or fit_model(spec, data, scenario.seed)
+            fit = fit_model(spec, data, scenario.seed, source=(sources or {}).get(name))
             replicates = replicate(fit, scenario.draws, scenario.replicates)
             checks = run_checks(fit, replicates, data, scenario.checks, spec.checks)
             scores = score_model(fit, data, scenario.validation)

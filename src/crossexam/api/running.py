@@ -11,10 +11,8 @@ from crossexam.api.analysis import Analysis
 from crossexam.config.load import validated
 from crossexam.config.scenario import Scenario
 from crossexam.data.load import load_table, tidy_table
-from crossexam.data.syntax import about
 from crossexam.errors import UserError
-from crossexam.fit.fitting import Fit, fit_model
-from crossexam.results import examine, rows_of
+from crossexam.results import examine
 from crossexam.validate import check_scenario
 
 IN_MEMORY = {"values": {"": [0]}}  # a scenario must name a source, and this one is never read
@@ -38,13 +36,8 @@ def analyse(
         table = tidy_table(data)
     else:
         table = load_table(scenario.data, scenario.parameters, scenario.seed)
-    fits: dict[str, Fit] = {}
-    for name, fitted in objects.items():
-        with about(f"Model '{name}'"):
-            rows = rows_of(scenario, table)
-            fits[name] = fit_model(scenario.models[name], rows, scenario.seed, source=fitted)
     index = data.index if isinstance(data, pd.DataFrame) else None
-    return Analysis(scenario, examine(scenario, table, fits), index)
+    return Analysis(scenario, examine(scenario, table, objects), index)
 
 
 def gather(formulas: Sequence[Any], named: Mapping[str, Any], family: str) -> dict[str, dict]:

@@ -6,6 +6,7 @@ import numpy as np
 
 from crossexam.checks.quantities import QUANTITIES
 from crossexam.checks.residuals import Reference
+from crossexam.data.syntax import read_formula
 from crossexam.data.terms import model_terms
 from crossexam.data.tree import names_in, quoted, show
 from crossexam.families import are_counts
@@ -54,12 +55,12 @@ def changing_spread(check: dict[str, Any], fit: Reference) -> Change:
 
 
 def log_outcome(check: dict[str, Any], fit: Reference) -> Change:
-    design, spec = fit.fit.design, fit.fit.spec
+    design = fit.fit.design
     suits = fit.family.located and design.y.min() > 0 and not design.offset.any()
     if not suits or design.transform or check["direction"] == "low":
         return heavier_tails(check | {"direction": "high"}, fit)
     left, right = sides(fit)
-    return {"formula": f"log({left}) ~ {right}", "spread": spec.spread}
+    return {"formula": f"log({left}) ~ {right}"}
 
 
 def add_term(check: dict[str, Any], fit: Reference) -> Change:
@@ -102,9 +103,9 @@ def found(fit: Reference, quantity: str) -> dict[str, Any]:
 
 
 def sides(fit: Reference) -> tuple[str, str]:
-    (terms,) = model_terms(fit.fit.spec.formula, None, fit.data.columns.tolist())
-    assert terms.formula.outcome
-    return show(terms.formula.outcome), fit.fit.spec.formula.rpartition("~")[2].strip()
+    outcome = read_formula(fit.fit.spec.formula).outcome
+    assert outcome
+    return show(outcome), fit.fit.spec.formula.rpartition("~")[2].strip()
 
 
 def plus(fit: Reference, *terms: str) -> Change:
