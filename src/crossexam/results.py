@@ -10,7 +10,7 @@ from crossexam.compare.choice import Candidate, cleared, compare
 from crossexam.compare.scoring import score_model
 from crossexam.config.scenario import Scenario
 from crossexam.data.rows import columns_used, shared_rows
-from crossexam.data.syntax import about
+from crossexam.errors import about
 from crossexam.fit.fitting import DRAWS, fit_model
 from crossexam.replicate import replicate
 from crossexam.summary import Examined, summarise

@@ -24,19 +24,7 @@ def repetition(scenario: Scenario, point: Point, number: int) -> Scenario:
     base = scenario.seed if simulation.seed is None else simulation.seed
     where = sorted((key, float(value)) for key, value in point.items())
     seed = subseed(scenario.seed, base, "study", where, number) % 2**31  # R's seeds have 31 bits
-    changes: dict[str, Any] = {"seed": seed}
-    if "n" in point and "n" not in scenario.parameters:
-        changes["n"] = int(point["n"])
-    given = {key: value for key, value in point.items() if key in scenario.parameters}
-    return scenario.model_copy(
-        update={
-            "seed": seed,
-            "parameters": scenario.parameters | given,
-            "data": scenario.data.model_copy(
-                update={"simulate": simulation.model_copy(update=changes)}
-            ),
-        }
-    )
+    return scenario.at(point).but(seed=seed, data={"simulate": {"seed": seed}})
 
 
 def run_batch(scenario: Scenario, point: Point, start: int, stop: int) -> list[dict[str, Any]]:

@@ -1,7 +1,7 @@
 """The checks on a config that need the library: formulas, families, priors, quantities, files."""
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -9,13 +9,13 @@ from crossexam.checks.plan import validate_check
 from crossexam.config.load import load_config
 from crossexam.config.project import Config
 from crossexam.config.scenario import CheckSpec, ModelSpec, Scenario
-from crossexam.data.syntax import about, check_formula, check_simulation
-from crossexam.errors import UserError, did_you_mean
+from crossexam.data.syntax import check_simulation, read_formula
+from crossexam.errors import UserError, about, require
 from crossexam.families import family_names
 from crossexam.fit.priors import parse_prior
 
 
-def read_config(files: Sequence[Path], overrides: Mapping[str, Any] | None = None) -> Config:
+def read_config(files: Sequence[Path], overrides: dict[str, Any] | None = None) -> Config:
     return load_config(files, overrides, check_config)
 
 
@@ -24,11 +24,12 @@ def check_config(config: Config) -> None:
         if "@" not in name:  # an edition's copy differs only in its seeds
             check_scenario(scenario, f"scenarios.{name}.")
     for name, study in config.studies.items():
-        scenario = config.scenarios[study.scenario]
         for parameter, values in study.grid.items():
             with about(f"studies.{name}.grid.{parameter}"):
                 for value in values:
-                    check_grid_value(scenario, parameter, value)
+                    changed = config.scenarios[study.scenario].at({parameter: value})
+                    assert changed.data.simulate
+                    check_simulation(changed.data.simulate, changed.parameters)
 
 
 def check_scenario(scenario: Scenario, key: str = "") -> None:
@@ -43,13 +44,11 @@ def check_scenario(scenario: Scenario, key: str = "") -> None:
 
 def check_model(model: ModelSpec, key: str) -> None:
     with about(f"{key}.formula"):
-        check_formula(model.formula)
+        read_formula(model.formula)
     if model.spread is not None:
         with about(f"{key}.spread"):
-            check_formula(model.spread, one_sided=True)
-    if model.family not in family_names():
-        hint = did_you_mean(model.family, family_names())
-        raise UserError(f"{key}.family: there is no family '{model.family}'. {hint}")
+            read_formula(model.spread, one_sided=True)
+    require(model.family, family_names(), f"{key}.family: there is no family")
     for term, prior in model.priors.items():
         with about(f"{key}.priors.{term}"):
             parse_prior(prior)
@@ -62,15 +61,6 @@ def check_checks(checks: dict[str, CheckSpec], key: str) -> None:
         with about(f"{key}.{name}"):
             validate_check(name, check)
         check_file(check.file, f"{key}.{name}.file")
-
-
-def check_grid_value(scenario: Scenario, parameter: str, value: float) -> None:
-    simulation = scenario.data.simulate
-    assert simulation
-    if parameter in scenario.parameters:
-        check_simulation(simulation, scenario.parameters | {parameter: value})
-    else:
-        check_simulation(simulation.model_copy(update={"n": repr(value)}), scenario.parameters)
 
 
 def check_file(file: str | None, key: str) -> None:

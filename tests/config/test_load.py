@@ -87,7 +87,7 @@ MISTAKES = [
     ("seed: 5", "formats: [htm]", "formats: cannot be 'htm'. Did you mean 'html'?"),
     ("seed: 5", "formats: html", "formats: expected a list"),
     ("seed: 5", "seed: [", "not valid YAML"),
-    ("seed: 5", "seed: &a [*a]", "line 1: *a names nothing above it"),
+    ("seed: 5", "seed: &a [*a]", "line 1: nested more than 20"),
     ("seed: 5", "seed: " + "[" * 30 + "]" * 30, "nested more than 20 levels"),
     ("seed: 5", "#" * 2_000_000, "is over 2,000,000 bytes"),
     ("seed: 5", "theme: {accent: 'red;}'}", "theme.accent: expected a colour"),

@@ -6,7 +6,7 @@ import sys
 import pytest
 
 from crossexam.config.scenario import Simulation
-from crossexam.data.syntax import check_formula, check_simulation, row_count
+from crossexam.data.syntax import check_simulation, read_formula, row_count
 from crossexam.errors import UserError
 
 
@@ -49,17 +49,17 @@ from crossexam.errors import UserError
 )
 def test_formula_mistakes(formula, message):
     with pytest.raises(UserError) as caught:
-        check_formula(formula)
+        read_formula(formula)
     assert message in str(caught.value)
     assert len(str(caught.value)) < 400
 
 
 def test_a_spread_has_one_side_and_no_offset():
-    check_formula("~ " + " + ".join(f"x{i}" for i in range(900)), one_sided=True)
+    read_formula("~ " + " + ".join(f"x{i}" for i in range(900)), one_sided=True)
     with pytest.raises(UserError, match="nothing before the ~"):
-        check_formula("y ~ x", one_sided=True)
+        read_formula("y ~ x", one_sided=True)
     with pytest.raises(UserError, match="offset"):
-        check_formula("~ offset(x)", one_sided=True)
+        read_formula("~ offset(x)", one_sided=True)
 
 
 @pytest.mark.parametrize(

@@ -12,7 +12,7 @@ import pandas as pd
 
 from crossexam.api import tables
 from crossexam.config.scenario import Scenario
-from crossexam.errors import UserError, did_you_mean
+from crossexam.errors import UserError, require
 from crossexam.fit.fitting import Regression
 from crossexam.pages.cases import Case
 from crossexam.pages.environment import environment
@@ -115,16 +115,14 @@ class Analysis:
         return pd.DataFrame(values, columns=self._index)
 
     def _examined(self, model: str) -> Examined:
-        if model not in (known := self._results.models):
-            raise UserError(f"There is no model '{model}'. {did_you_mean(model, known)}")
-        return known[model]
+        require(model, self._results.models, "There is no model")
+        return self._results.models[model]
 
     def figures(self, kind: str = "checks", model: str | None = None) -> Figures:
         """One kind of figure, for one model or all. The kinds are those of the report."""
         from crossexam.figures.registry import draw  # matplotlib is slow to import
 
-        if kind not in KINDS:
-            raise UserError(f"There is no kind of figure '{kind}'. {did_you_mean(kind, KINDS)}")
+        require(kind, KINDS, "There is no kind of figure")
         if model is not None:
             self._examined(model)
         options = {} if model is None or kind == "comparison" else {"models": [model]}

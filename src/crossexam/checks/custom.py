@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from crossexam.checks.probe import Probe, Quantity
-from crossexam.errors import UserError, did_you_mean, listed
+from crossexam.errors import UserError, listed, require
 
 if TYPE_CHECKING:
     from crossexam.checks.residuals import Batch, Reference
@@ -21,8 +21,7 @@ if TYPE_CHECKING:
 def custom_quantity(file: str, name: str) -> Quantity:
     defined = attempt(file, lambda: runpy.run_path(file))
     functions = {key: value for key, value in defined.items() if isfunction(value)}
-    if name not in functions:
-        raise UserError(f"{file} has no function '{name}'. {did_you_mean(name, functions)}")
+    require(name, functions, f"{file} has no function")
     function = functions[name]
     parameters = signature(function).parameters
 

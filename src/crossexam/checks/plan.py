@@ -11,8 +11,7 @@ from crossexam.checks.custom import custom_quantity
 from crossexam.checks.probe import Probe, Quantity
 from crossexam.checks.quantities import QUANTITIES
 from crossexam.config.scenario import CheckSpec
-from crossexam.data.syntax import about
-from crossexam.errors import UserError, did_you_mean
+from crossexam.errors import UserError, about, require
 
 if TYPE_CHECKING:
     from crossexam.checks.residuals import Reference
@@ -30,8 +29,7 @@ def validate_check(name: str, spec: CheckSpec) -> None:
     key = spec.quantity or name
     if spec.file:
         return  # the user's code runs only when its check does
-    if key not in QUANTITIES:
-        raise UserError(f"There is no test quantity '{key}'. {did_you_mean(key, QUANTITIES)}")
+    require(key, QUANTITIES, "There is no test quantity")
     takes = signature(QUANTITIES[key].build).parameters
     for option in OPTIONS:
         given = getattr(spec, option) is not None

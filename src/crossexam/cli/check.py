@@ -15,7 +15,7 @@ from crossexam.cli.init import add_missing, runnable_folder
 from crossexam.cli.launch import snakemake
 from crossexam.config.load import validated
 from crossexam.config.project import Config
-from crossexam.data.syntax import check_formula
+from crossexam.data.syntax import read_formula
 from crossexam.errors import UserError
 from crossexam.families import family_named
 
@@ -30,7 +30,7 @@ def run(data: Path, formulas: list[str], family: str, out: Path | None, pdf: boo
         raise UserError(f"There is no file {data}. The data file comes first, then the formulas.")
     family_named(family)
     for formula in formulas:
-        check_formula(formula)
+        read_formula(formula)
     folder = out or Path(f"{data.stem}-check")
     formats = ["html", "pdf"] if pdf else ["html"]
     from_folder = os.path.relpath(data.parent.resolve() / data.name, folder.resolve())

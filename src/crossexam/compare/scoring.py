@@ -9,7 +9,7 @@ from crossexam.compare.holdout import cross_validate, leave_one_out
 from crossexam.compare.predictions import Predictions, predict
 from crossexam.config.scenario import Validation
 from crossexam.data.rows import column
-from crossexam.errors import UserError, listed
+from crossexam.errors import UserError, in_rows
 from crossexam.fit.fitting import Fit, Regression
 from crossexam.fit.transforms import TRANSFORMS
 from crossexam.parallel import reproducible
@@ -66,9 +66,8 @@ def log_slope(fit: Fit) -> np.ndarray | None:
 def group_numbers(data: pd.DataFrame, name: str) -> np.ndarray:
     numbers, levels = pd.factorize(column(data, name, as_labels=True), sort=True)
     if (numbers < 0).any():
-        raise UserError(
-            f"validation.group: '{name}' is blank in row {listed(data.index[numbers < 0])}."
-        )
+        blank = in_rows(data.index[numbers < 0])
+        raise UserError(f"validation.group: '{name}' is blank in {blank}.")
     if len(levels) < 2:
         raise UserError(f"validation.group: '{name}' has one value, so nothing could be left out.")
     return numbers

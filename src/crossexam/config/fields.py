@@ -2,11 +2,11 @@
 
 import re
 from functools import partial
-from typing import Annotated, Any
+from typing import Annotated, Any, Self
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
-from crossexam.errors import UserError, did_you_mean
+from crossexam.errors import UserError, require
 
 
 class Settings(BaseModel):
@@ -18,13 +18,22 @@ class Settings(BaseModel):
         if given is None:  # `residual_sd:` with nothing after it
             return {}
         for key in given if isinstance(given, dict) else ():
-            if key not in cls.model_fields:
-                raise UserError(f"unknown key '{key}'. {did_you_mean(str(key), cls.model_fields)}")
+            require(str(key), cls.model_fields, "unknown key")
         return given
+
+    def but(self, **changes: Any) -> Self:
+        """A copy with these settings laid over its own."""
+        return self.model_validate(laid_over(self.model_dump(), changes))
 
     def __reduce__(self) -> tuple[Any, ...]:
         """Pydantic's own pickle holds a set, whose order differs from run to run."""
         return partial(type(self).model_construct, **dict(self)), ()
+
+
+def laid_over(base: Any, top: Any) -> Any:
+    if not (isinstance(base, dict) and isinstance(top, dict)):
+        return top
+    return base | {key: laid_over(base.get(key), value) for key, value in top.items()}
 
 
 def safe_name(name: str) -> str:

@@ -1,15 +1,15 @@
 """From files and overrides to a Config, or to one line that says what is wrong."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any, TypeVar
 
 from pydantic import ValidationError
 
-from crossexam.config.fields import Settings
+from crossexam.config.fields import Settings, laid_over
 from crossexam.config.project import Config, completed
 from crossexam.config.yaml_text import parse_yaml
-from crossexam.errors import UserError, did_you_mean
+from crossexam.errors import UserError, about, did_you_mean
 
 MOST_BYTES = 2_000_000
 PROBLEMS = {
@@ -32,7 +32,7 @@ S = TypeVar("S", bound=Settings)
 
 def load_config(
     files: Sequence[Path],
-    overrides: Mapping[str, Any] | None = None,
+    overrides: dict[str, Any] | None = None,
     check: Callable[[Config], None] = lambda config: None,
 ) -> Config:
     """Each file is laid over those before it, unless it is a whole config by itself."""
@@ -43,31 +43,22 @@ def load_config(
         given, sources = laid_over(layer, given), [file.name, *sources]
         if stands_alone(layer):
             break
-    source = " with ".join(sources + ["--config"] * bool(overrides))
-    try:
+    with about(" with ".join(sources + ["--config"] * bool(overrides))):
         config = completed(validated(Config, laid_over(given, overrides or {})))
         check(config)
-        return config
-    except UserError as error:
-        raise UserError(f"{source}: {error}") from None
+    return config
 
 
 def read_layer(file: Path) -> dict[str, Any]:
-    try:
-        with file.open("rb") as stream:
-            content = stream.read(MOST_BYTES + 1)
-        if len(content) > MOST_BYTES:
+    if not file.is_file():
+        raise UserError(f"{file}: there is no such file. `crossexam init` writes one.")
+    with about(file.name):
+        if file.stat().st_size > MOST_BYTES:
             raise UserError(f"is over {MOST_BYTES:,} bytes. Put large data in a file.")
-        layer = parse_yaml(content.decode("utf-8-sig")) or {}
+        layer = parse_yaml(file.read_bytes()) or {}
         if not isinstance(layer, dict):
             raise UserError("expected key: value lines, starting with scenarios:")
-        return layer
-    except OSError as error:
-        raise UserError(f"{file}: {error.strerror}. `crossexam init` writes one.") from None
-    except UnicodeDecodeError:
-        raise UserError(f"{file.name}: save this file as UTF-8.") from None
-    except UserError as error:
-        raise UserError(f"{file.name}: {error}") from None
+    return layer
 
 
 def stands_alone(layer: dict[str, Any]) -> bool:
@@ -75,12 +66,6 @@ def stands_alone(layer: dict[str, Any]) -> bool:
     if not scenarios or not isinstance(scenarios, dict):
         return False
     return all(isinstance(s, dict) and {"data", "models"} <= s.keys() for s in scenarios.values())
-
-
-def laid_over(base: Any, top: Any) -> Any:
-    if not (isinstance(base, Mapping) and isinstance(top, Mapping)):
-        return top
-    return {**base, **{key: laid_over(base.get(key), value) for key, value in top.items()}}
 
 
 def validated(kind: type[S], given: Any) -> S:

@@ -7,7 +7,7 @@ from pydantic import AfterValidator, Field
 
 from crossexam.config.fields import Name, Named, Replicates, Seed, Settings, colour
 from crossexam.config.scenario import Scenario, Study
-from crossexam.errors import UserError, did_you_mean
+from crossexam.errors import UserError, require
 from crossexam.streams import subseed
 
 MOST_GRID_POINTS = 1000
@@ -84,31 +84,29 @@ def reseeded(scenario: Scenario, edition_seed: int) -> Scenario:
     def moved(seed: int) -> int:
         return subseed(edition_seed, "edition", seed) % 2**31
 
-    data, simulation = scenario.data, scenario.data.simulate
-    if simulation and simulation.seed is not None:
-        simulation = simulation.model_copy(update={"seed": moved(simulation.seed)})
-        data = data.model_copy(update={"simulate": simulation})
-    return scenario.model_copy(update={"seed": moved(scenario.seed), "data": data})
+    if (simulation := scenario.data.simulate) and simulation.seed is not None:
+        scenario = scenario.but(data={"simulate": {"seed": moved(simulation.seed)}})
+    return scenario.model_copy(update={"seed": moved(scenario.seed)})
 
 
 def check_page(name: str, page: Page, config: Config) -> None:
     if name.casefold() == "index":
         raise UserError(f"pages.{name}: the site's front page has this name. Choose another.")
     for role, scenario in page.scenarios.items():
-        must_exist(f"pages.{name}.scenarios.{role}", "scenario", scenario, config.scenarios)
+        require(scenario, config.scenarios, f"pages.{name}.scenarios.{role}: there is no scenario")
     for role, study in page.studies.items():
-        must_exist(f"pages.{name}.studies.{role}", "study", study, config.studies)
+        require(study, config.studies, f"pages.{name}.studies.{role}: there is no study")
 
 
 def check_study(key: str, study: Study, scenarios: dict[str, Scenario]) -> None:
-    must_exist(f"{key}.scenario", "scenario", study.scenario, scenarios)
+    require(study.scenario, scenarios, f"{key}.scenario: there is no scenario")
     scenario = scenarios[study.scenario]
     if scenario.data.simulate is None:
         raise UserError(f"{key}.scenario: '{study.scenario}' has no simulated data to repeat.")
     if any(model.fitted for model in scenario.models.values()):
         raise UserError(f"{key}.scenario: a model that was fitted elsewhere cannot be refitted.")
     for name, values in study.grid.items():
-        must_exist(f"{key}.grid", "parameter", name, dict.fromkeys([*scenario.parameters, "n"]))
+        require(name, [*scenario.parameters, "n"], f"{key}.grid: there is no parameter")
         if len(set(values)) < len(values):
             raise UserError(f"{key}.grid.{name}: a value is given twice.")
     points = prod(len(values) for values in study.grid.values())
@@ -118,9 +116,3 @@ def check_study(key: str, study: Study, scenarios: dict[str, Scenario]) -> None:
         raise UserError(
             f"{key}.repetitions: {total:,} over the grid; the limit is {MOST_REPETITIONS:,}."
         )
-
-
-def must_exist(key: str, kind: str, name: str, known: dict) -> None:
-    if name not in known:
-        hint = did_you_mean(name, known) if known else "The config has none."
-        raise UserError(f"{key}: there is no {kind} '{name}'. {hint}")

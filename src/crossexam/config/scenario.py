@@ -77,6 +77,16 @@ class Scenario(Settings):
     seed: Seed = 11
     replicates: Replicates = 4000
 
+    def checks_of(self, model: ModelSpec) -> dict[str, CheckSpec]:
+        """Those that the config spells out for this model."""
+        return (self.checks or {}) | model.checks
+
+    def at(self, point: dict[str, float]) -> Self:
+        """The scenario at one point of a study's grid."""
+        given = {key: value for key, value in point.items() if key in self.parameters}
+        rows = {"simulate": {"n": repr(point["n"])}} if point.keys() - given else {}
+        return self.but(parameters=given, data=rows)
+
 
 class Study(Settings):
     scenario: str

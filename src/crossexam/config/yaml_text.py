@@ -5,6 +5,7 @@ Values stay text until a setting says what type it wants, so `title: 1.10` and a
 """
 
 import re
+from itertools import chain
 from typing import Any
 
 import yaml
@@ -16,10 +17,14 @@ MOST_DEPTH = 20
 NUMBER = re.compile(r"[-+]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]+)?")
 
 
-def parse_yaml(text: str) -> Any:
+def parse_yaml(content: bytes) -> Any:
     try:
-        check_size(text)
-        root = yaml.compose(text, yaml.CBaseLoader)
+        depth = 0
+        for event in yaml.parse(content, yaml.CBaseLoader):  # composing would overflow C's stack
+            depth += isinstance(event, yaml.CollectionStartEvent)
+            depth -= isinstance(event, yaml.CollectionEndEvent)
+            check_depth(event, depth)
+        root = yaml.compose(content, yaml.CBaseLoader)
     except yaml.MarkedYAMLError as error:
         line = (error.problem_mark or error.context_mark).line + 1  # type: ignore[union-attr]
         raise UserError(
@@ -27,36 +32,30 @@ def parse_yaml(text: str) -> Any:
             "round text that holds ': ' or starts with a symbol."
         ) from None
     except yaml.YAMLError:
-        raise UserError("holds a control character, which YAML does not allow.") from None
+        raise UserError("save this file as UTF-8 text, with no control characters.") from None
+    check_size(root)
     return root and plain(root)
 
 
-def check_size(text: str) -> None:
+def check_depth(item: Any, depth: int) -> None:
+    if depth > MOST_DEPTH:
+        raise UserError(f"{place(item)}: nested more than {MOST_DEPTH} levels deep.")
+
+
+def check_size(root: yaml.Node | None) -> None:
     """Count values before building any: a few aliases of aliases can stand for billions."""
-    count = 0
-    sizes: dict[str | None, tuple[int, int]] = {}  # anchor -> its values and its depth
-    opened: list[tuple[str | None, int]] = []
-    deepest = [0]
-    for event in yaml.parse(text, yaml.CBaseLoader):
-        size, depth = 1, 0
-        if isinstance(event, yaml.CollectionStartEvent):
-            opened.append((event.anchor, count))
-            deepest.append(0)
-        elif isinstance(event, yaml.CollectionEndEvent):
-            (anchor, before), size, depth = opened.pop(), 0, deepest.pop() + 1
-            sizes[anchor] = count - before, depth
-        elif isinstance(event, yaml.ScalarEvent):
-            size += len(event.value) // 100
-            sizes[event.anchor] = size, 0
-        elif isinstance(event, yaml.AliasEvent):
-            if event.anchor not in sizes:
-                raise UserError(f"{place(event)}: *{event.anchor} names nothing above it.")
-            size, depth = sizes[event.anchor]
-        count, deepest[-1] = count + size, max(deepest[-1], depth)
-        if len(opened) + depth > MOST_DEPTH:
-            raise UserError(f"{place(event)}: nested more than {MOST_DEPTH} levels deep.")
-        if count > MOST_VALUES:
-            raise UserError(f"holds over {MOST_VALUES:,} values. Put large data in a file.")
+    size, waiting = 0, [(root, 1)] if root else []
+    while waiting and size <= MOST_VALUES:
+        node, depth = waiting.pop()
+        if isinstance(node, yaml.ScalarNode):
+            size += len(node.value) // 100
+            continue
+        check_depth(node, depth)
+        parts = [*chain(*node.value)] if isinstance(node, yaml.MappingNode) else node.value
+        size += len(parts)
+        waiting += [(part, depth + 1) for part in parts]
+    if size > MOST_VALUES:
+        raise UserError(f"holds over {MOST_VALUES:,} values. Put large data in a file.")
 
 
 def plain(node: yaml.Node, in_list: bool = False) -> Any:

@@ -10,10 +10,9 @@ import pandas as pd
 
 from crossexam.data import numerals
 from crossexam.data.dates import days, read_dates
-from crossexam.data.evaluate import in_rows
 from crossexam.data.tree import spelt
 from crossexam.data.values import in_order
-from crossexam.errors import UserError
+from crossexam.errors import UserError, in_rows
 
 BLANK = ["", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL", "<NA>"]
 # Among numbers, in any case. "None" and "-" are not here, for each can mean zero.
@@ -113,7 +112,7 @@ def _unreadable(text: pd.Series, unread: pd.Series, is_number: pd.Series) -> str
     if len(odd) > is_number.sum():  # the odd one out has the rarest unit
         units = odd.str.replace(r"[-\d.,]", "", regex=True)
         odd = odd[units == units.value_counts().index[-1]]
-    others = f" (see {in_rows(odd.index.to_numpy())})" if len(odd) > 1 else ""
+    others = f" (see {in_rows(odd.index)})" if len(odd) > 1 else ""
     return (
         f"holds numbers, but row {odd.index[0]} is {odd.iloc[0][:40]!r}{others}. Make it a plain "
         "number or blank, or delete the row if it holds units or a note. If the values are "
@@ -135,7 +134,7 @@ def _typed_two_ways(levels: pd.Index) -> str:
 
 def _numbers(numbers: np.ndarray, rows: pd.Index) -> Column:
     if (infinite := np.isinf(numbers)).any():
-        return Column(numbers, f"is infinite in {in_rows(rows[infinite].to_numpy())}.")
+        return Column(numbers, f"is infinite in {in_rows(rows[infinite])}.")
     return Column(numbers)
 
 

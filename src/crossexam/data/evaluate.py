@@ -10,14 +10,9 @@ from crossexam.data.bases import Learned
 from crossexam.data.functions import BASES, FACTORS, IN_FORMULAS, OPERATORS, SUMMARIES, bind
 from crossexam.data.tree import Call, Constant, Name, Node, show
 from crossexam.data.values import Factor, Value, constant, numbers, one_value
-from crossexam.errors import UserError, listed
+from crossexam.errors import UserError, in_rows
 
 BUILT_IN: dict[str, float | bool] = {"pi": np.pi, "T": True, "F": False}  # a column hides these
-
-
-def in_rows(rows: np.ndarray) -> str:
-    """'row 3', or 'rows 3, 8, 9, 12, 20 and 4 more'."""
-    return f"row{'s' if len(rows) > 1 else ''} {listed(rows.tolist())}"
 
 
 @dataclass

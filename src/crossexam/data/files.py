@@ -13,7 +13,7 @@ import pandas as pd
 from crossexam.data import limits
 from crossexam.data.cells import as_text
 from crossexam.data.grid import HEAD, grid_of, has_number
-from crossexam.errors import UserError, did_you_mean
+from crossexam.errors import UserError, require
 
 
 @contextmanager
@@ -42,8 +42,8 @@ def read_sheet(path: Path, name: str | None) -> pd.DataFrame:
             limits.at_most(size, limits.FILE_BYTES, "bytes when unpacked")
         with path.open("rb") as file:
             book = CalamineWorkbook.from_filelike(file)
-        if name is not None and name not in book.sheet_names:
-            raise UserError(f"It has no sheet '{name}'. {did_you_mean(name, book.sheet_names)}")
+        if name is not None:
+            require(name, book.sheet_names, "It has no sheet")
         visible = [s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
         first: list[list] = []
         for each in [name] if name else visible:

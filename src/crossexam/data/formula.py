@@ -4,16 +4,16 @@ import numpy as np
 import pandas as pd
 
 from crossexam.data.design import Design, Matrix
-from crossexam.data.evaluate import BUILT_IN, Evaluator, in_rows
+from crossexam.data.evaluate import BUILT_IN, Evaluator
 from crossexam.data.matrix import fill, lay_out
 from crossexam.data.outcome import read_outcome
 from crossexam.data.rank import check_rank
-from crossexam.data.rows import as_value, column, require
-from crossexam.data.syntax import about, excerpt
+from crossexam.data.rows import as_value, column, require_column
+from crossexam.data.syntax import excerpt
 from crossexam.data.terms import Terms, model_terms
 from crossexam.data.tree import names_in
 from crossexam.data.values import Factor, Value, constant, numbers
-from crossexam.errors import UserError
+from crossexam.errors import UserError, about, in_rows
 
 
 def build_design(formula: str, spread: str | None, data: pd.DataFrame) -> Design:
@@ -67,7 +67,7 @@ def _evaluator(data: pd.DataFrame) -> Evaluator:
 def _matrix(terms: Terms, evaluator: Evaluator, columns: list[str]) -> Matrix:
     for name in names_in(*terms.variables):  # even one that "-" removes
         if name not in BUILT_IN:
-            require(name, columns)
+            require_column(name, columns)
     layout, values = lay_out(terms, evaluator)
     matrix = Matrix(fill(layout, values, evaluator.rows), layout.names, layout.terms)
     check_rank(matrix)

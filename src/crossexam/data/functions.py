@@ -10,7 +10,7 @@ from crossexam.data import bases, values
 from crossexam.data.parser import parse
 from crossexam.data.tree import Call, Node
 from crossexam.data.values import Factor, Value, categories, is_text, label, members, numbers
-from crossexam.errors import UserError, did_you_mean
+from crossexam.errors import UserError, require
 
 
 @dataclass(frozen=True)
@@ -69,8 +69,7 @@ def factor(x: Value, levels: Value) -> Factor:
 
 def relevel(x: Value, ref: Value) -> Factor:
     found, first = categories(x), label(ref)
-    if first not in found.levels:
-        raise UserError(f"There is no level '{first}'. {did_you_mean(first, found.levels)}")
+    require(first, found.levels, "There is no level")
     order = tuple(dict.fromkeys((first, *found.levels)))
     return Factor(found.codes_among(order), order)
 

@@ -16,8 +16,7 @@ from crossexam.data import files, limits, numerals
 from crossexam.data.cells import Column, one_line, read_column, texts
 from crossexam.data.grid import refuse_totals, table_in
 from crossexam.data.simulate import simulate
-from crossexam.data.syntax import about
-from crossexam.errors import UserError, did_you_mean, listed
+from crossexam.errors import UserError, about, did_you_mean, listed
 
 WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 TYPED = {".parquet": files.read_parquet, ".pq": files.read_parquet, ".rds": files.read_rds}

@@ -8,11 +8,11 @@ from math import prod
 import numpy as np
 
 from crossexam.data import limits
-from crossexam.data.evaluate import Evaluator, in_rows
+from crossexam.data.evaluate import Evaluator
 from crossexam.data.terms import Terms, blocks
 from crossexam.data.tree import Name, Node, show, title
 from crossexam.data.values import Factor, categories
-from crossexam.errors import UserError, listed
+from crossexam.errors import UserError, in_rows, listed
 
 Values = dict[int, np.ndarray | Factor]  # by position among the formula's variables
 Labels = dict[int, tuple[str, ...]]

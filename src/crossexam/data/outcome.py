@@ -5,10 +5,10 @@ from typing import NamedTuple
 import numpy as np
 
 from crossexam.data import limits
-from crossexam.data.evaluate import Evaluator, in_rows
+from crossexam.data.evaluate import Evaluator
 from crossexam.data.tree import Call, Node, show, title
 from crossexam.data.values import Factor, categories, numbers
-from crossexam.errors import UserError, listed
+from crossexam.errors import UserError, in_rows, listed
 
 
 class Outcome(NamedTuple):

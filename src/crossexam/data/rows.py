@@ -24,12 +24,12 @@ def columns_used(models: Iterable[ModelSpec], columns: Sequence[str]) -> list[st
             others = [*([formula.outcome] if formula.outcome else []), *formula.offsets]
             for name in names_in(*others, *side.variables):
                 if name not in BUILT_IN:
-                    require(name, columns)
+                    require_column(name, columns)
             used += names_in(*others[:1], *side.nodes(), *others)
     return [name for name in dict.fromkeys(used) if name in columns]
 
 
-def require(name: str, columns: Sequence[str] | pd.Index) -> None:
+def require_column(name: str, columns: Sequence[str] | pd.Index) -> None:
     if name in columns:
         return
     longer = [each for each in columns if each.lower().startswith(f"{name.lower()} ")]
@@ -42,7 +42,7 @@ def require(name: str, columns: Sequence[str] | pd.Index) -> None:
 
 def column(table: pd.DataFrame, name: str, *, as_labels: bool = False) -> pd.Series:
     """With `as_labels` the values only tell groups apart, so 1, 2 and "3+" is no mistake."""
-    require(name, table.columns)
+    require_column(name, table.columns)
     if not as_labels and name in table.attrs.get("faults", ()):
         raise UserError(table.attrs["faults"][name])
     if as_labels and name in table.attrs.get("dates", ()):
@@ -53,7 +53,7 @@ def column(table: pd.DataFrame, name: str, *, as_labels: bool = False) -> pd.Ser
 def shared_rows(table: pd.DataFrame, used: Sequence[str]) -> pd.DataFrame:
     """A blank in any other column drops nothing."""
     for name in used:
-        require(name, table.columns)
+        require_column(name, table.columns)
     blank = {name: pd.isna(table[name].array) for name in used}
     dropped = np.any(list(blank.values()), axis=0)
     if dropped.all():

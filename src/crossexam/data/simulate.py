@@ -8,14 +8,14 @@ import pandas as pd
 
 from crossexam.config.scenario import Simulation
 from crossexam.data.distributions import CHOICE, DISTRIBUTIONS, Random, choose
-from crossexam.data.evaluate import BUILT_IN, Evaluator, in_rows
+from crossexam.data.evaluate import BUILT_IN, Evaluator
 from crossexam.data.functions import bind
 from crossexam.data.parser import parse
 from crossexam.data.rstream import RStream
-from crossexam.data.syntax import about, check_simulation, row_count, seed_of
+from crossexam.data.syntax import check_simulation, row_count, seed_of
 from crossexam.data.tree import Call, Node, show, spelt
 from crossexam.data.values import Factor, Value, categories, constant, numbers, picked
-from crossexam.errors import UserError
+from crossexam.errors import UserError, about, in_rows
 from crossexam.streams import stream
 
 

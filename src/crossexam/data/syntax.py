@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -16,7 +15,7 @@ from crossexam.data.functions import FUNCTIONS, IN_FORMULAS, OPERATORS, SUMMARIE
 from crossexam.data.parser import parse
 from crossexam.data.tree import NAME, Call, Constant, Name, Node, names_in, quoted, show, walk
 from crossexam.data.values import constant, single
-from crossexam.errors import UserError, did_you_mean
+from crossexam.errors import UserError, about, did_you_mean
 
 TERM_OPERATORS = ("+", "-", "*", ":", "/", "^", "(")
 FORMULA_CALLS = {name: entry.parameters for name, entry in IN_FORMULAS.items()}
@@ -37,23 +36,10 @@ class Formula:
     offsets: tuple[Node, ...]
 
 
-@contextmanager
-def about(subject: str) -> Iterator[None]:
-    """Start any message raised inside with what it is about."""
-    try:
-        yield
-    except UserError as error:
-        raise UserError(f"{subject}: {error}") from None
-
-
 def excerpt(text: str) -> str:
     """The start of a text, on one line and in quotes."""
     line = " ".join(text[:200].split())
     return f"'{line}'" if len(line) <= 80 else f"'{line[:77]}...'"
-
-
-def check_formula(text: str, *, one_sided: bool = False) -> None:
-    read_formula(text, one_sided)
 
 
 @lru_cache(maxsize=1024)

@@ -12,9 +12,9 @@ from math import prod
 import pandas as pd
 
 from crossexam.data import limits
-from crossexam.data.syntax import Formula, about, excerpt, read_formula, variables_of
+from crossexam.data.syntax import Formula, excerpt, read_formula, variables_of
 from crossexam.data.tree import Call, Constant, Name, Node, names_in
-from crossexam.errors import UserError
+from crossexam.errors import UserError, about
 
 Term = tuple[int, ...]  # positions in Terms.variables
 Block = tuple[tuple[int, bool], ...]  # each variable, and whether its first level is left out

@@ -3,7 +3,7 @@
 import pkgutil
 from importlib import import_module
 
-from crossexam.errors import UserError, did_you_mean
+from crossexam.errors import require
 from crossexam.families._base import Family, Linear, are_counts
 
 __all__ = ["Family", "Linear", "are_counts", "family_named", "family_names"]
@@ -14,6 +14,5 @@ def family_names() -> list[str]:
 
 
 def family_named(name: str) -> Family:
-    if name not in family_names():
-        raise UserError(f"There is no family '{name}'. {did_you_mean(name, family_names())}")
+    require(name, family_names(), "There is no family")
     return import_module(f"{__name__}.{name}").FAMILY
