@@ -89,7 +89,7 @@ def pages(folder):
     table(
         "Pages, start-up included (seconds, median of 3)", "Work", "Ours", "R and Quarto", "Ratio"
     )
-    render, times = [*find_quarto(print), "render"], []
+    render, times = [*find_quarto(), "render"], []
     week11 = command("reports/week11.html", "reports/week11.pdf")
     formulas = [f"body_mass_g ~ flipper_length_mm{more}" for more in ("", " + species * sex")]
     check = [Path(sys.executable).with_name("crossexam"), "check", "penguins.csv", *formulas]

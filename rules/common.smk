@@ -1,4 +1,4 @@
-# What every rule shares: the config, `settings` to record its share of it, `step` to run it.
+# What every rule shares: the config, `record` to keep its share of it, `step` to run it.
 import logging
 import os
 import re
@@ -14,6 +14,7 @@ from crossexam.validate import read_config
 
 MAIN = workflow.is_main_process  # false inside a job on a cluster
 DRY_RUN = workflow.output_settings.dryrun
+TIDY = MAIN and not DRY_RUN  # may remove what the config no longer asks for
 CORES = workflow.resource_settings.cores or 1
 WORKERS = worker_pool(CORES if MAIN else 1)
 PROGRESS = Progress()
@@ -39,27 +40,28 @@ wildcard_constraints:
     model="[^/]+",
 
 
-def settings(path, value, code=CODE, touch=True):
+def record(shares, code):
     if MAIN:
         with plain_errors():
-            write_settings(path, {**value, "code": code}, touch=touch)
+            for share in shares:
+                write_settings(share, code)
 
 
 class Explained(Exception):
     """A failure that the user has been told about."""
 
 
-def step(script, wildcards, threads, /, **arguments):
-    """Call `main(**arguments)` in scripts/SCRIPT.py."""
-    arguments = {k: list(v) if isinstance(v, list) else v for k, v in arguments.items()}
+def step(script, wildcards, threads, /, settings, **files):
+    """Call `main` in scripts/SCRIPT.py, with the arguments in `settings` and the files' names."""
+    settings = [settings] if isinstance(settings, str) else list(settings)
     kinds = [kind for kind in ("scenario", "study", "sheet", "model") if kind in wildcards.keys()]
     subject = ", ".join(f"{kind} {wildcards[kind]}".removeprefix("sheet ") for kind in kinds)
     try:
         with PROGRESS.doing(f"{script.replace('_', ' ')}: {subject}".strip(": ")):
-            job = WORKERS.submit(run_script, ROOT / f"scripts/{script}.py", threads, arguments)
-            notices = job.result()
+            path = ROOT / f"scripts/{script}.py"
+            notices = WORKERS.submit(run_script, path, threads, settings, files).result()
     except (UserError, OSError, MemoryError, BrokenProcessPool) as error:
-        PROGRESS.fail(subject, explain(error))
+        PROGRESS.say_once(explain(error), f"Error in {subject}: " if subject else "Error: ")
         raise Explained(error) from error
     except Exception as error:
         raise RuntimeError(f"A fault in crossexam, at {subject}:{error.__cause__}") from error
@@ -72,18 +74,18 @@ def sign_off(text):
         say(text)
 
 
-def worth_showing(record):
+def worth_showing(entry):
     """Snakemake's full account of the build is in .snakemake/log, and shown with --verbose."""
-    if hasattr(record, "done"):
-        PROGRESS.done, PROGRESS.total = record.done, record.total
-    text = str(record.msg)
+    if hasattr(entry, "done"):
+        PROGRESS.done, PROGRESS.total = entry.done, entry.total
+    text = str(entry.msg)
     if text.startswith("Nothing to be done"):
         sign_off("Everything is up to date.")
     if FULL_DISK in text:
-        PROGRESS.fail("", explain(OSError(FULL_DISK)))
+        PROGRESS.say_once(explain(OSError(FULL_DISK)), "Error: ")
         return False
     routine = r"Explained in file|^Error in rule|Exiting because a job|At least one job did not"
-    return record.levelno > logging.INFO and not (MAIN and re.search(routine, text))
+    return entry.levelno > logging.INFO and not (MAIN and re.search(routine, text))
 
 
 if not (DRY_RUN or workflow.output_settings.verbose):

@@ -1,15 +1,14 @@
 # From results to pages: figures -> Jinja -> Quarto -> the site.
 # A `sheet` is one copy of a page, such as reports/week11 or instructor/autumn/week11.
-import re
-
 from crossexam.pages import jobs, plan, shelf
+
+SHEET = "results/_pages/{sheet}"
 
 with plain_errors():
     SHEETS = {sheet.path: sheet for sheet in plan.sheets(CONFIG)}
     PAGE_FILES = jobs.targets(CONFIG, [*SHEETS.values()])
-    for path, value in jobs.jobs(CONFIG, [*SHEETS.values()]).items():
-        settings(path, value)
-    if MAIN and not DRY_RUN:
+    record(jobs.page_shares(CONFIG, [*SHEETS.values()], CODE), CODE)
+    if TIDY:
         shelf.protect(PAGE_FILES)
         shelf.sweep(PAGE_FILES)
 
@@ -17,59 +16,49 @@ TARGETS += PAGE_FILES
 
 
 wildcard_constraints:
-    sheet="|".join(map(re.escape, SHEETS)) or "(?!)",
+    sheet=one_of(SHEETS),
     folder="(reports|instructor)(/[^/]+)?",
     figure=r"[^/.]+",
 
 
-def results_shown(wildcards):
-    parts = SHEETS[wildcards.sheet].filled
-    return [
-        *(f"{part.folder}/summary.json" for part in parts),
-        *(f"{part.folder}/data.pickle" for part in parts if not part.is_study),
-        *(part.figure_file(name) for part in parts for name in part.figures),
-    ]
+localrules: figures, study_figures, write_page, render_pdf, render_html, web_page, index
 
 
 rule figures:
-    localrule: True
     input:
-        settings="results/{scenario}/figures/{figure}.settings.json",
-        results=lambda wildcards: artifacts(wildcards.scenario),
+        lambda wildcards: artifacts(wildcards.scenario),
+        settings=f"{SCENARIO}/figures/{{figure}}.settings",
     output:
-        pictures="results/{scenario}/figures/{figure}.json",
+        pictures=f"{SCENARIO}/figures/{{figure}}.pickle",
     threads: threads_for
     run:
         step("figures", wildcards, threads, **input, **output)
 
 
 rule study_figures:
-    localrule: True
     input:
-        settings="results/_studies/{study}/figures/{figure}.settings.json",
-        results="results/_studies/{study}/summary.json",
+        f"{STUDY}/summary.json",
+        settings=f"{STUDY}/figures/{{figure}}.settings",
     output:
-        pictures="results/_studies/{study}/figures/{figure}.json",
+        pictures=f"{STUDY}/figures/{{figure}}.pickle",
     run:
         step("figures", wildcards, threads, **input, **output)
 
 
 rule write_page:
-    localrule: True
     input:
-        settings="results/_pages/{sheet}.write.json",
-        results=results_shown,
+        lambda wildcards: [file for part in SHEETS[wildcards.sheet].filled for file in part.files],
+        settings=f"{SHEET}.write.settings",
     output:
-        text="results/_pages/{sheet}.text.json",
+        text=f"{SHEET}.text.pickle",
     run:
-        step("write_page", wildcards, threads, settings=input.settings, **output)
+        step("write_page", wildcards, threads, **input, **output)
 
 
 rule render_pdf:
-    localrule: True
     input:
-        settings="results/_pages/{sheet}.pdf.json",
-        text="results/_pages/{sheet}.text.json",
+        settings="results/_pages/pdf.settings",
+        text=rules.write_page.output.text,
     output:
         pdf="{sheet}.pdf",
     run:
@@ -77,21 +66,19 @@ rule render_pdf:
 
 
 rule render_html:
-    localrule: True
     input:
-        settings="results/_pages/{sheet}.html.json",
-        text="results/_pages/{sheet}.text.json",
+        settings="results/_pages/html.settings",
+        text=rules.write_page.output.text,
     output:
-        body="results/_pages/{sheet}.body.json",
+        body=f"{SHEET}.body.pickle",
     run:
         step("render_html", wildcards, threads, **input, **output)
 
 
 rule web_page:
-    localrule: True
     input:
-        settings=lambda wildcards: f"results/_pages/{SHEETS[wildcards.sheet].folder}/index.site.json",
-        body="results/_pages/{sheet}.body.json",
+        settings=lambda wildcards: f"results/_pages/{SHEETS[wildcards.sheet].folder}/site.settings",
+        body=rules.render_html.output.body,
     output:
         page="{sheet}.html",
     run:
@@ -99,9 +86,8 @@ rule web_page:
 
 
 rule index:
-    localrule: True
     input:
-        settings="results/_pages/{folder}/index.site.json",
+        settings="results/_pages/{folder}/site.settings",
     output:
         page="{folder}/index.html",
     run:

@@ -1,5 +1,5 @@
 # From one scenario's data to its summary.json. Each step keeps its result in results/NAME.
-from crossexam.build.shares import formulas_share, same_rows, scenario_shares
+from crossexam.build.shares import scenario_shares
 from crossexam.store import MODEL_PARTS
 
 SCENARIO = "results/{scenario}"
@@ -22,42 +22,31 @@ def threads_for(wildcards):
     return min(CORES, 4) if data.exists() and data.stat().st_size > 250_000 else 1
 
 
-def record_scenario(name, scenario):
-    home = Path("results", name)
-    for file, share in scenario_shares(scenario):
-        settings(home / file, share, NUMBERS_CODE)
-    formulas = formulas_share(scenario)
-    settings(home / "settings/formulas.json", formulas, NUMBERS_CODE, not same_rows(home, formulas))
-
-
 for name, scenario in CONFIG.scenarios.items():
+    record(scenario_shares(f"results/{name}", scenario), NUMBERS_CODE)
     if "@" not in name:  # an edition's copy is built only if a page shows it
         TARGETS += [*artifacts(name), f"results/{name}/table.pickle"]
-    if MAIN:
-        with plain_errors():
-            record_scenario(name, scenario)
-        if not DRY_RUN:
-            folder.discard_others(f"results/{name}/models", scenario.models, "settings/fit.json")
+    if TIDY:
+        folder.discard_others(f"results/{name}/models", scenario.models, "fit.settings")
 
-if MAIN and not DRY_RUN:
-    folder.discard_others("results", CONFIG.scenarios, "settings/formulas.json")
+if TIDY:
+    folder.discard_others("results", CONFIG.scenarios, "rows.settings")
 
 
 rule data:
     input:
-        settings=f"{SCENARIO}/settings/data.json",
-        formulas=f"{SCENARIO}/settings/formulas.json",
+        settings=[f"{SCENARIO}/data.settings", f"{SCENARIO}/rows.settings"],
     output:
         table=f"{SCENARIO}/table.pickle",
         data=f"{SCENARIO}/data.pickle",
-        blanks=f"{SCENARIO}/blanks.json",
+        columns=f"{SCENARIO}/columns.json",
     run:
         step("data", wildcards, threads, **input, **output)
 
 
 rule fit:
     input:
-        settings=f"{MODEL}/settings/fit.json",
+        settings=f"{MODEL}/fit.settings",
         data=rules.data.output.data,
     output:
         fit=f"{MODEL}/fit.pickle",
@@ -68,7 +57,7 @@ rule fit:
 
 rule replicate:
     input:
-        settings=f"{SCENARIO}/settings/replicate.json",
+        settings=f"{SCENARIO}/replicate.settings",
         fit=rules.fit.output.fit,
     output:
         replicates=f"{MODEL}/replicates.pickle",
@@ -79,7 +68,7 @@ rule replicate:
 
 rule quantities:
     input:
-        settings=f"{MODEL}/settings/quantities.json",
+        settings=f"{MODEL}/quantities.settings",
         data=rules.data.output.data,
         fit=rules.fit.output.fit,
         replicates=rules.replicate.output.replicates,
@@ -92,7 +81,7 @@ rule quantities:
 
 rule score:
     input:
-        settings=f"{SCENARIO}/settings/score.json",
+        settings=f"{SCENARIO}/score.settings",
         data=rules.data.output.data,
         fit=rules.fit.output.fit,
     output:
@@ -105,7 +94,7 @@ rule score:
 rule compare:
     input:
         lambda wildcards: model_files(wildcards.scenario),
-        settings=f"{SCENARIO}/settings/compare.json",
+        settings=f"{SCENARIO}/compare.settings",
         table=rules.data.output.table,
         data=rules.data.output.data,
     output:

@@ -3,10 +3,10 @@
 from pathlib import Path
 
 from crossexam import store
-from crossexam.summary import summarise
+from crossexam.summary import Examined, summarise
 
 
-def main(settings: str, table: str, data: str, summary: str) -> None:
+def main(names: list[str], table: str, data: str, summary: str) -> None:
     folder = Path(summary).parent / "models"
-    models = {name: store.load_model(folder / name) for name in store.load_json(settings)["models"]}
+    models = {name: Examined(*store.load_model(folder / name)) for name in names}
     store.save_json(summary, summarise(store.load(table), store.load(data), models))

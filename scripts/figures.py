@@ -1,19 +1,19 @@
 """Draw one kind of figure for a scenario or a study."""
 
-from dataclasses import asdict
 from pathlib import Path
+from typing import Any
 
 from crossexam import store
 from crossexam.figures.names import Names
 from crossexam.figures.registry import draw
+from crossexam.results import Results
+from crossexam.summary import Examined
 
 
-def main(settings: str, results: str | list[str], pictures: str) -> None:
-    given = store.load_json(settings)
-    if isinstance(results, str):  # a study's summary
-        found = store.load_json(results)
-    else:
-        found = store.load_results(Path(pictures).parents[1])
-    options = given["request"]
-    drawn = draw(options.pop("kind"), found, Names(**given["names"]), **options)
-    store.save_json(pictures, [asdict(picture) for picture in drawn.values()])
+def main(request: dict[str, Any], names: Names, pictures: str) -> None:
+    home = Path(pictures).parents[1]
+    found = store.load_json(home / "summary.json")
+    if "models" in found:  # a study has only its summary
+        models = {m: Examined(*store.load_model(home / "models" / m)) for m in found["models"]}
+        found = Results(store.load(home / "data.pickle"), models, found)
+    store.save(pictures, draw(request.pop("kind"), found, names, **request))

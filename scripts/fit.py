@@ -5,6 +5,5 @@ from crossexam.config.scenario import ModelSpec
 from crossexam.fit.fitting import fit_model
 
 
-def main(settings: str, data: str, fit: str) -> None:
-    given = store.load_json(settings)
-    store.save(fit, fit_model(ModelSpec(**given["model"]), store.load(data), given["seed"]))
+def main(spec: ModelSpec, seed: int, data: str, fit: str) -> None:
+    store.save(fit, fit_model(spec, store.load(data), seed))

@@ -1,9 +1,9 @@
 """Write the front page of a folder of pages."""
 
-from crossexam import store
+from typing import Any
+
 from crossexam.pages import shelf, site
 
 
-def main(settings: str, page: str) -> None:
-    html = site.index_page(stamp=shelf.stamp(page), **store.load_json(settings))
-    shelf.place(page, html.encode())
+def main(page: str, **values: Any) -> None:
+    shelf.place(page, site.index_page(stamp=shelf.stamp(page), **values).encode())

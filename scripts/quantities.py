@@ -2,15 +2,11 @@
 
 from crossexam import store
 from crossexam.checks.checking import run_checks
-from crossexam.config.scenario import CheckSpec
+from crossexam.config.scenario import Checks
 
 
-def main(settings: str, data: str, fit: str, replicates: str, checks: str) -> None:
-    given = store.load_json(settings)
-    shared = given["checks"] and specs(given["checks"])
+def main(
+    shared: Checks | None, own: Checks, data: str, fit: str, replicates: str, checks: str
+) -> None:
     evidence = store.load(fit), store.load(replicates), store.load(data)
-    store.save(checks, run_checks(*evidence, shared, specs(given["extra"])))
-
-
-def specs(checks: dict[str, dict]) -> dict[str, CheckSpec]:
-    return {name: CheckSpec(**check) for name, check in checks.items()}
+    store.save(checks, run_checks(*evidence, shared, own))

@@ -4,6 +4,5 @@ from crossexam import store
 from crossexam.replicate import replicate
 
 
-def main(settings: str, fit: str, replicates: str) -> None:
-    given = store.load_json(settings)
-    store.save(replicates, replicate(store.load(fit), given["draws"], given["count"]))
+def main(draws: str, count: int, fit: str, replicates: str) -> None:
+    store.save(replicates, replicate(store.load(fit), draws, count))

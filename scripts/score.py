@@ -5,6 +5,5 @@ from crossexam.compare.scoring import score_model
 from crossexam.config.scenario import Validation
 
 
-def main(settings: str, data: str, fit: str, scores: str) -> None:
-    validation = Validation(**store.load_json(settings)["validation"])
+def main(validation: Validation, data: str, fit: str, scores: str) -> None:
     store.save(scores, score_model(store.load(fit), store.load(data), validation))

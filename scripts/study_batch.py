@@ -2,10 +2,8 @@
 
 from crossexam import store
 from crossexam.config.scenario import Scenario
-from crossexam.study import run_batch
+from crossexam.study import Point, run_batch
 
 
-def main(settings: str, start: str, stop: str, outcomes: str) -> None:
-    given = store.load_json(settings)
-    scenario = Scenario(**given["scenario"])
-    store.save_json(outcomes, run_batch(scenario, given["point"], int(start), int(stop)))
+def main(scenario: Scenario, point: Point, start: str, stop: str, outcomes: str) -> None:
+    store.save_json(outcomes, run_batch(scenario, point, int(start), int(stop)))

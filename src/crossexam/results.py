@@ -15,8 +15,6 @@ from crossexam.fit.fitting import DRAWS, fit_model
 from crossexam.replicate import replicate
 from crossexam.summary import Examined, summarise
 
-__all__ = ["Examined", "Results", "conclude", "examine"]
-
 
 @dataclass(frozen=True)
 class Results:

@@ -1,7 +1,5 @@
 """The files under results/: written whole or not at all, and never misread."""
 
-from __future__ import annotations
-
 import hashlib
 import json
 import os
@@ -10,12 +8,9 @@ import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import IO, TYPE_CHECKING, Any
+from typing import IO, Any
 
 from crossexam.errors import UserError
-
-if TYPE_CHECKING:
-    from crossexam.results import Examined, Results
 
 File = str | Path
 MODEL_PARTS = ("fit", "replicates", "checks", "scores")
@@ -35,16 +30,25 @@ def replacing(path: File) -> Iterator[IO[bytes]]:
         partial.unlink(missing_ok=True)
 
 
-def save(path: File, value: object) -> None:
-    """A pickle, after four bytes that hold its checksum."""
+def write(path: File, content: bytes) -> None:
     with replacing(path) as stream:
-        stream.seek(4)
-        pickler = pickle.Pickler(stream, protocol=5)
-        pickler.fast = True  # else the bytes depend on which equal objects are the same object
-        pickler.dump(value)
-        total = checksum(stream)
-        stream.seek(0)
-        stream.write(total)
+        stream.write(content)
+
+
+def save(path: File, value: object) -> None:
+    with replacing(path) as stream:
+        dump(value, stream)
+
+
+def dump(value: object, stream: IO[bytes]) -> None:
+    """A pickle, after four bytes that hold its checksum."""
+    stream.seek(4)
+    pickler = pickle.Pickler(stream, protocol=5)
+    pickler.fast = True  # else the bytes depend on which equal objects are the same object
+    pickler.dump(value)
+    total = checksum(stream)
+    stream.seek(0)
+    stream.write(total)
 
 
 def load(path: File) -> Any:
@@ -63,13 +67,8 @@ def checksum(stream: IO[bytes]) -> bytes:
     return total.to_bytes(4)
 
 
-def as_json(value: object) -> bytes:
-    return json.dumps(value, indent=1, ensure_ascii=False, allow_nan=False).encode() + b"\n"
-
-
 def save_json(path: File, value: object) -> None:
-    with replacing(path) as stream:
-        stream.write(as_json(value))
+    write(path, json.dumps(value, indent=1, ensure_ascii=False, allow_nan=False).encode() + b"\n")
 
 
 def load_json(path: File) -> Any:
@@ -93,16 +92,10 @@ def digest(path: File) -> str:
         raise UserError(f"Cannot read {path}: {error.strerror}.") from None
 
 
-def load_model(folder: File) -> Examined:
-    from crossexam.results import Examined
-
-    return Examined(*(load(Path(folder, f"{part}.pickle")) for part in MODEL_PARTS))
+def fingerprint(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()[:16]
 
 
-def load_results(folder: File) -> Results:
-    """All that is known of the scenario in results/NAME."""
-    from crossexam.results import Results
-
-    summary = load_json(Path(folder, "summary.json"))
-    models = {name: load_model(Path(folder, "models", name)) for name in summary["models"]}
-    return Results(load(Path(folder, "data.pickle")), models, summary)
+def load_model(folder: File) -> list[Any]:
+    """The parts of an Examined."""
+    return [load(Path(folder, f"{part}.pickle")) for part in MODEL_PARTS]

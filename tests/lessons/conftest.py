@@ -1,7 +1,7 @@
 """The lessons written in process, as far as Quarto's source. Figures are computed but not saved."""
 
 import re
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
 import pytest
@@ -12,10 +12,10 @@ from crossexam.config.project import Config, completed
 from crossexam.data.load import load_table
 from crossexam.figures import registry
 from crossexam.figures.names import Names
-from crossexam.pages import downloads, jobs, plan
+from crossexam.pages import jobs, plan
 from crossexam.pages.cases import Case
 from crossexam.pages.text import shown
-from crossexam.pages.writing import write
+from crossexam.pages.writing import cast, write
 from crossexam.results import examine
 
 ROOT = Path(__file__).parents[2]
@@ -57,15 +57,12 @@ class Teacher:
         cases = dict.fromkeys(sheet.parts)
         for role, part in sheet.parts.items():
             if part:
-                case, rows = self.case(part, config.scenarios[part.name])
-                cases[role] = replace(case, download=downloads.offer(sheet, case.scenario, rows))
-        values = jobs.jobs(config, [sheet])[f"results/_pages/{sheet.path}.write.json"]["values"]
-        values |= {"made": {"versions": {}, "records": []}}
-        written, notices = write(sheet, cases, values, self.compiled)
+                cases[role] = cast(sheet, part, *self.results(part, part.scenario))
+        written, notices = write(sheet, cases, jobs.page_values(config, sheet), self.compiled)
         web, paper = (shown(written[format].text) for format in ("html", "pdf"))
         return Lesson(web, paper, notices, cases, written["html"].widgets)
 
-    def case(self, part, scenario):
+    def results(self, part, scenario):
         key = (part.name, scenario.model_dump_json(), str(part.figures))
         if key not in self.known:
             results = examine(
@@ -76,8 +73,7 @@ class Teacher:
                 options = dict(request)
                 kind = options.pop("kind")
                 figures[name] = registry.draw(kind, results, Names.of(scenario), **options)
-            case = Case(part.name.partition("@")[0], scenario, results.summary, figures)
-            self.known[key] = case, results.data
+            self.known[key] = results.summary, figures, results.data
         return self.known[key]
 
 

@@ -9,8 +9,7 @@ from playwright.sync_api import sync_playwright
 
 from crossexam.config.project import Config, completed
 from crossexam.pages import jobs, plan
-from crossexam.pages.cases import Case
-from crossexam.pages.writing import write
+from crossexam.pages.writing import cast, write
 
 SCENARIO = {"data": {"values": {"y": [1, 2, 4]}}, "models": {"m": {"formula": "y ~ 1"}}}
 
@@ -58,14 +57,12 @@ class Desk:
         self.template(text)
         config = config or self.config()
         sheets = plan.sheets(config)
-        sheet, settings = sheets[copy], jobs.jobs(config, sheets)
-        self.site = settings[f"results/_pages/{sheet.folder}/index.site.json"]
+        sheet = sheets[copy]
+        self.site = jobs.site_values(config, sheets, sheet.folder)
         cases = {
-            role: part and Case(part.name, config.scenarios[part.name], {})
-            for role, part in sheet.parts.items()
+            role: part and cast(sheet, part, {}, {}, None) for role, part in sheet.parts.items()
         }
-        values |= settings[f"results/_pages/{sheet.path}.write.json"]["values"]
-        return write(sheet, cases, values | {"made": {"versions": {}, "records": []}})
+        return write(sheet, cases, values | jobs.page_values(config, sheet))
 
 
 @pytest.fixture

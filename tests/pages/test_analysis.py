@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from crossexam import store
 from crossexam.pages.text import shown
 
 EIGHT = {"x": [1, 2, 3, 4, 5, 6, 7, 8], "yes": ["no"] * 4 + ["yes"] * 4}
@@ -60,14 +61,14 @@ def built(new_project):
     data.loc[[4, 11], "z"] = None
     project.write("private/own.csv", data.to_csv(index=False))
     project.configure(CONFIG)
-    texts = [f"results/_pages/reports/{name}.text.json" for name in ("own", "apart", "many")]
+    texts = [f"results/_pages/reports/{name}.text.pickle" for name in ("own", "apart", "many")]
     project.snakemake(*texts, "reports/s.html")
     return project
 
 
 def words(project, page, format="html"):
-    source = json.loads((project / f"results/_pages/reports/{page}.text.json").read_bytes())
-    return " ".join(shown(source[format]["text"]).replace("`", "").split())
+    source = store.load(project / f"results/_pages/reports/{page}.text.pickle")
+    return " ".join(shown(source[format].text).replace("`", "").split())
 
 
 def test_the_answer_comes_first_and_the_rest_follows(built):

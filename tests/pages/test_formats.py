@@ -1,5 +1,4 @@
 import io
-from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
@@ -68,5 +67,5 @@ def test_a_download_keeps_every_digit_and_holds_no_formula():
 def test_a_download_of_a_users_file_leaves_out_the_columns_that_no_model_uses():
     rows = pd.DataFrame({"name": pd.Categorical(["Ann"]), "y": [1.0], "g": [2.0]})
     scenario = Scenario(data={"file": "class.csv"}, models={"m": {"formula": "y ~ g"}})
-    offered = offer(SimpleNamespace(downloads=True), scenario, rows)
+    offered = offer(scenario, rows)
     assert list(offered.columns) == ["y", "g"] and "Ann" not in offered.csv

@@ -6,7 +6,6 @@ import pytest
 
 from crossexam.figures.names import Picture
 from crossexam.pages import site
-from crossexam.pages.quarto import find_quarto
 from crossexam.pages.rendering import render
 
 PANEL = """<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 245 195">
@@ -50,7 +49,7 @@ def written(desk):
 
 
 def test_on_paper_nothing_overlaps_or_leaves_the_margins(written, typesetting):
-    pdf, _ = render(find_quarto(print), written["pdf"], "pdf", "mine")
+    pdf, _ = render(written["pdf"], "pdf")
     for boxes in typesetting(pdf):
         for a, b in combinations(boxes, 2):
             across, up = (min(a[i + 2], b[i + 2]) - max(a[i], b[i]) for i in (0, 1))
@@ -59,8 +58,8 @@ def test_on_paper_nothing_overlaps_or_leaves_the_margins(written, typesetting):
 
 def test_on_a_phone_only_tables_scroll(desk, written, browser):
     source = written["html"]
-    source.text = render(find_quarto(print), source, "html", "mine")[0].decode()
+    source.text = render(source, "html")[0].decode()
     page = browser.new_page(viewport={"width": 375, "height": 800})
-    page.set_content(site.web_page(source, "mine", name="mine", stamp="", **desk.site))
+    page.set_content(site.web_page(source, name="mine", stamp="", **desk.site))
     assert page.locator("h3").count() == 47
     assert page.evaluate("document.documentElement.scrollWidth") == 375

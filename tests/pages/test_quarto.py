@@ -38,18 +38,18 @@ def machine(tmp_path, monkeypatch):
 
 def test_a_recent_quarto_on_path_is_used(machine, tmp_path):
     downloads = machine("1.10.2")
-    assert find(print) == (str(tmp_path / "quarto"),)
+    assert find() == (str(tmp_path / "quarto"),)
     assert not downloads
 
 
-def test_otherwise_it_is_installed_once_and_afresh_after_a_kill(machine, tmp_path):
-    downloads, said = machine("1.4.557"), []
+def test_otherwise_it_is_installed_once_and_afresh_after_a_kill(machine, tmp_path, capsys):
+    downloads = machine("1.4.557")
     (tmp_path / "crossexam/quarto-1.9/half-done").mkdir(parents=True)
     with ThreadPoolExecutor(4) as jobs:
-        commands = set(jobs.map(find, [said.append] * 4))
+        commands = set(jobs.map(lambda _: find(), range(4)))
     assert len(commands) == 1
     assert downloads == [[]]
-    assert len(said) == 1 and "conda-forge" in said[0]
+    assert capsys.readouterr().err.count("conda-forge") == 1
 
 
 def test_a_failed_download_says_what_to_do(machine, monkeypatch):
@@ -59,4 +59,4 @@ def test_a_failed_download_says_what_to_do(machine, monkeypatch):
     machine("")
     monkeypatch.setattr(rattler, "solve", offline)
     with pytest.raises(UserError, match=r"no route.*quarto\.org"):
-        find(print)
+        find()

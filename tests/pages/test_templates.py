@@ -7,7 +7,6 @@ import pytest
 from crossexam.config.scenario import Scenario
 from crossexam.errors import UserError
 from crossexam.pages import plan, provenance, sources
-from crossexam.pages.cases import Case
 from crossexam.pages.starter import starter_text
 from crossexam.pages.text import shown
 
@@ -50,7 +49,7 @@ def test_answers_are_in_the_instructors_copy_alone(text_of):
 def test_copies_editions_and_drafts_have_their_places(desk, text_of):
     desk.template("---\ntitle: Mine\n---\n" + EXTENDS)
     sheets = plan.sheets(desk.config(editions={"autumn": {"seed": 2}}))
-    assert [(each.path, each.title, each.parts["main"].name) for each in sheets] == [
+    assert [(each.path, each.entry["title"], each.parts["main"].name) for each in sheets] == [
         ("reports/mine", "Mine", "one"),
         ("instructor/mine", "Mine", "one"),
         ("reports/autumn/mine", "Mine", "one@autumn"),
@@ -125,10 +124,10 @@ def test_an_included_file_is_watched_for_edits(desk, name):
 
 def test_the_record_follows_the_files_that_a_scenario_names(desk):
     model = {"formula": "y ~ 1", "fitted": "fit.nc", "checks": {"own": {"file": "own.py"}}}
-    case = Case("one", Scenario(data={"values": {"y": [1, 2]}}, models={"m": model}), {})
+    part = plan.Part("one", Scenario(data={"values": {"y": [1, 2]}}, models={"m": model}), None, {})
     hashes = set()
     for fit, code in ("ab", "ac", "dc"):
         Path("fit.nc").write_text(fit)
         Path("own.py").write_text(code)
-        hashes.add(provenance.record(case, None)["config"])
+        hashes.add(provenance.record(part, None)["config"])
     assert len(hashes) == 3

@@ -16,7 +16,6 @@ from crossexam.figures.registry import Plot, draw, kind
 from crossexam.pages import site
 from crossexam.pages.environment import environment
 from crossexam.pages.glyphs import missing_characters
-from crossexam.pages.quarto import find_quarto
 from crossexam.pages.rendering import render
 from crossexam.pages.state import Written
 from crossexam.pages.text import to_html, to_plain
@@ -69,9 +68,9 @@ def written(desk):
 
 def test_in_a_web_page(desk, written, browser):
     source = written["html"]
-    source.text = render(find_quarto(print), source, "html", "mine")[0].decode()
+    source.text = render(source, "html")[0].decode()
     page = browser.new_page()
-    page.set_content(site.web_page(source, "mine", name="mine", stamp="", **desk.site))
+    page.set_content(site.web_page(source, name="mine", stamp="", **desk.site))
     text = page.inner_text("main")
     assert [place for place in PLACES if f"{place} {LABEL}" not in text] == []
     assert page.title() == f"Title {LABEL}"
@@ -83,7 +82,7 @@ def test_in_a_web_page(desk, written, browser):
 
 
 def test_in_a_pdf(written):
-    pdf = PdfReader(io.BytesIO(render(find_quarto(print), written["pdf"], "pdf", "mine")[0]))
+    pdf = PdfReader(io.BytesIO(render(written["pdf"], "pdf")[0]))
     text = squeezed("".join(page.extract_text() for page in pdf.pages))
     assert [place for place in [*PLACES, "Axis"] if squeezed(place + LABEL) not in text] == []
     assert [trick for trick in TRICKS if text.count(squeezed(trick)) < 2] == []
@@ -96,18 +95,18 @@ def squeezed(text):
 
 def test_a_character_that_no_font_has_is_reported():
     unassigned = "\u0378"
-    written = Written("σ größe ≥ ☃", {"files/1.svg": f"<text>{unassigned}</text>"})
-    assert missing_characters(find_quarto(print), written) == [unassigned]
+    written = Written("mine.qmd.j2", "σ größe ≥ ☃", {"files/1.svg": f"<text>{unassigned}</text>"})
+    assert missing_characters(written) == [unassigned]
 
 
 def test_a_mistake_that_only_quarto_sees_names_the_file_and_line(desk):
     written = desk.write("Write to @smith.\n\n![This](images/gone.png)\n\n$\\sigmaa$")[0]
     with pytest.raises(UserError, match=r"^templates/mine\.qmd\.j2, line 3: .*images/gone\.png"):
-        render(find_quarto(print), written["pdf"], "pdf", "mine")
-    body, notices = render(find_quarto(print), written["html"], "html", "mine")
+        render(written["pdf"], "pdf")
+    body, notices = render(written["html"], "html")
     assert notices[0].startswith("templates/mine.qmd.j2, line 5: the formula \\sigmaa")
     with pytest.raises(UserError, match=r"^templates/mine\.qmd\.j2, line 3: .*images/gone\.png"):
-        site.web_page(Written(body.decode()), "mine", name="mine", stamp="", **desk.site)
+        site.web_page(Written("mine.qmd.j2", body.decode()), name="mine", stamp="", **desk.site)
 
 
 def test_without_quarto():

@@ -54,16 +54,11 @@ class Progress:
     def seconds(self) -> float:
         return time.monotonic() - self.began
 
-    def fail(self, subject: str, problem: str) -> None:
+    def say_once(self, text: str, start: str = "") -> None:
         """Several steps may meet one problem. The first reports it."""
-        if problem not in self.said:
-            self.said.add(problem)
-            say(f"Error in {subject}: {problem}" if subject else f"Error: {problem}")
-
-    def say_once(self, text: str) -> None:
         if text not in self.said:
             self.said.add(text)
-            say(text)
+            say(start + text)
 
     @contextmanager
     def doing(self, task: str) -> Iterator[None]:

@@ -56,8 +56,8 @@ def read_ledger() -> dict[str, int]:
 def discard_others(folder: str, keep: Collection[str], mark: str) -> None:
     """Remove the subfolders that are ours, as the file `mark` shows, but not in the config."""
     for found in list(Path(folder).glob(f"*/{mark}")):
-        if (name := found.relative_to(folder).parts[0]) not in keep:
-            shutil.rmtree(Path(folder, name))
+        if found.parent.name not in keep:
+            shutil.rmtree(found.parent)
 
 
 def from_the_future(path: Path) -> bool:

@@ -1,17 +1,16 @@
-"""Each step reads its settings from a small file, which is rewritten only when they change.
+"""Each step gets its arguments from a small file, which is rewritten only when they change.
 
-So a step is out of date exactly when one of its input files is newer than its output. That holds
-after a failed or killed build, and needs no record besides the files themselves.
+So a step is out of date exactly when one of its input files is newer than its output. Unlike
+Snakemake's `params`, that holds after a failed or killed build, and without its records.
 """
 
-import hashlib
+import io
 import os
 import sys
+from collections.abc import Callable, Sequence
 from importlib.metadata import distributions
 from pathlib import Path
-from typing import Any
-
-from pydantic_core import to_jsonable_python
+from typing import Any, NamedTuple
 
 from crossexam import store
 from crossexam.build.folder import from_the_future
@@ -25,6 +24,15 @@ LIBRARIES = (
 )  # fmt: skip
 
 
+class Share(NamedTuple):
+    """All that one step uses of the config, and nothing else, so that an edit reruns little."""
+
+    name: str  # of its settings file
+    arguments: dict[str, Any]
+    files: Sequence[store.File | None] = ()  # of the user's or the templates', that it reads
+    matters: Callable[[], bool] = lambda: True  # whether a change in it calls for a rerun
+
+
 def code_versions(scripts: Path) -> tuple[str, str]:
     """Two hashes of Python, the libraries and our code: what numbers rest on, and all of it."""
     versions = [found.version for name in LIBRARIES for found in distributions(name=name)]
@@ -35,21 +43,19 @@ def code_versions(scripts: Path) -> tuple[str, str]:
         if layer != "workflow":
             (pages if layer in PRESENTATION else numbers).append(store.digest(source))
     numbers += [store.digest(script) for script in sorted(scripts.glob("*.py"))]
-    return fingerprint(numbers), fingerprint(numbers + pages)
+    return store.fingerprint(repr(numbers)), store.fingerprint(repr(numbers + pages))
 
 
-def fingerprint(value: object) -> str:
-    return hashlib.sha256(repr(value).encode()).hexdigest()[:16]
-
-
-def write_settings(path: store.File, value: dict[str, Any], *, touch: bool = True) -> None:
-    """Without `touch`, the file keeps its date, so that the change reruns nothing."""
-    path, content = Path(path), store.as_json(to_jsonable_python(value, inf_nan_mode="null"))
+def write_settings(share: Share, code: str) -> None:
+    # Files count by content, because one that is copied in may be older than the results.
+    files = [(Path(file).name, store.digest(file)) for file in share.files if file]
+    path, content = Path(f"{share.name}.settings"), io.BytesIO()
+    store.dump({"arguments": share.arguments, "files": files, "code": code}, content)
     sound = path.exists() and not from_the_future(path)
-    if sound and path.read_bytes() == content:
+    if sound and path.read_bytes() == content.getvalue():
         return
     with store.replacing(path) as stream:
-        stream.write(content)
-        if sound and not touch:
+        stream.write(content.getvalue())
+        if sound and not share.matters():
             stream.flush()
             os.utime(stream.name, ns=(path.stat().st_atime_ns, path.stat().st_mtime_ns))

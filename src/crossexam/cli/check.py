@@ -10,7 +10,6 @@ import yaml
 
 from crossexam import store
 from crossexam.build.folder import lock_folder
-from crossexam.build.settings import fingerprint
 from crossexam.cli.init import add_missing, runnable_folder
 from crossexam.cli.launch import snakemake
 from crossexam.config.load import validated
@@ -46,8 +45,7 @@ def run(data: Path, formulas: list[str], family: str, out: Path | None, pdf: boo
     add_missing(folder, runnable_folder())
     with chdir(folder):
         lock_folder()
-        with store.replacing("config.yaml") as stream:
-            stream.write(config.encode())
+        store.write("config.yaml", config.encode())
         if not snakemake("--quiet", "host", "rules"):
             sys.exit(1)
 
@@ -70,7 +68,7 @@ def config_text(file: Path, formulas: list[str], family: str, formats: list[str]
 
 
 def signed(body: str) -> str:
-    return HEADER.format(fingerprint(body)) + body
+    return HEADER.format(store.fingerprint(repr(body))) + body
 
 
 def edited(config: Path) -> bool:

@@ -60,6 +60,5 @@ def add_missing(folder: Path, files: dict[str, bytes]) -> list[str]:
     """Write the files that are not there, and return the names of those that are."""
     kept = [name for name in files if (folder / name).exists() or (folder / name).is_symlink()]
     for name in files.keys() - kept:
-        with store.replacing(folder / name) as stream:
-            stream.write(files[name])
+        store.write(folder / name, files[name])
     return kept

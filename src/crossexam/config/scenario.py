@@ -81,6 +81,12 @@ class Scenario(Settings):
         """Those that the config spells out for this model."""
         return (self.checks or {}) | model.checks
 
+    def files(self) -> list[str]:
+        """Fits that were made elsewhere, and the user's own test quantities."""
+        models = self.models.values()
+        checks = [*(self.checks or {}).values(), *(c for m in models for c in m.checks.values())]
+        return list(filter(None, [*(m.fitted for m in models), *(check.file for check in checks)]))
+
     def at(self, point: dict[str, float]) -> Self:
         """The scenario at one point of a study's grid."""
         given = {key: value for key, value in point.items() if key in self.parameters}

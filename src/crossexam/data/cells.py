@@ -10,7 +10,7 @@ import pandas as pd
 
 from crossexam.data import numerals
 from crossexam.data.dates import days, read_dates
-from crossexam.data.tree import spelt
+from crossexam.data.tree import exactly, spelt
 from crossexam.data.values import in_order
 from crossexam.errors import UserError, in_rows
 
@@ -32,7 +32,7 @@ def as_text(cell: object) -> str:
         return spelt(bool(cell))
     if not isinstance(cell, float | np.floating | Decimal):
         return str(cell)
-    text = repr(float(cell)).removesuffix(".0")
+    text = exactly(float(cell))
     return text + "0" if text[-4:-3] == "." and re.fullmatch(numerals.EITHER, text) else text
 
 

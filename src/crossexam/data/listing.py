@@ -13,8 +13,8 @@ from collections.abc import Iterable, Mapping
 from crossexam.config.scenario import Simulation
 from crossexam.data.parser import parse
 from crossexam.data.syntax import check_simulation, row_count, seed_of
-from crossexam.data.translate import exactly, is_logical, is_random, to_python, to_r
-from crossexam.data.tree import Call, Constant, Node, names_in, quoted, spelt, walk
+from crossexam.data.translate import is_logical, is_random, to_python, to_r
+from crossexam.data.tree import Call, Constant, Node, exactly, names_in, quoted, spelt, walk
 from crossexam.streams import subseed
 
 R_HELPERS = {

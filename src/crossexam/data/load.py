@@ -24,9 +24,9 @@ OTHERS = [".rdata", ".rda", ".sav", ".dta", ".sas7bdat", ".json", ".numbers", ".
 OTHERS += [".zip", ".gz", ".bz2", ".xz", ".feather", ".pkl", ".pickle", ".html", ".xml"]
 
 
-def load_table(spec: DataSpec, parameters: dict[str, float], seed: int) -> pd.DataFrame:
+def load_table(spec: DataSpec, parameters: dict | None = None, seed: int = 0) -> pd.DataFrame:
     if spec.simulate:
-        return simulate(spec.simulate, parameters, seed)
+        return simulate(spec.simulate, parameters or {}, seed)
     if spec.file is None:
         return _tidy(_numbered(_typed_in(spec.values or {})), spec.decimal)
     with about(spec.file):

@@ -5,7 +5,18 @@ from collections.abc import Collection, Mapping
 
 from crossexam.data.functions import bind
 from crossexam.data.syntax import SIMULATION_CALLS
-from crossexam.data.tree import Call, Constant, Name, Node, quoted, show, summed, typeset, walk
+from crossexam.data.tree import (
+    Call,
+    Constant,
+    Name,
+    Node,
+    exactly,
+    quoted,
+    show,
+    summed,
+    typeset,
+    walk,
+)
 
 # Each random function in numpy and in R, and in R by quantile, as `stream: r` draws it.
 RANDOM = {
@@ -122,7 +133,3 @@ def to_python(node: Node, names: Mapping[str, str], n: str, logicals: Collection
         return source(node) if subtracted else f"({source(node)})"
 
     return ast.unparse(ast.parse(source(node)))  # drops the brackets that Python does not need
-
-
-def exactly(value: float) -> str:
-    return repr(float(value)).removesuffix(".0")

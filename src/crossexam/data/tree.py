@@ -63,6 +63,10 @@ def spelt(value: float | bool | str) -> str:
     return f"{value + 0.0:.{17 if value % 1 == 0 and abs(value) < 1e17 else 15}g}"
 
 
+def exactly(value: float) -> str:
+    return repr(float(value)).removesuffix(".0")
+
+
 def show(node: Node) -> str:
     """The expression with R's spacing, which makes one name of all ways to type it."""
     match node:

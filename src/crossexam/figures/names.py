@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Any
 
-from crossexam.config.scenario import Scenario
+from crossexam.config.scenario import Scenario, Study
 
 
 @dataclass(frozen=True)
@@ -22,14 +22,13 @@ class Names:
     checks: dict[str, dict[str, str]] = field(default_factory=dict)  # by model
 
     @classmethod
-    def of(cls, scenario: Scenario, labels: dict[str, str] | None = None) -> "Names":
-        """`labels` are a study's own, which go before its scenario's."""
-        models, shared = scenario.models, scenario.checks or {}
+    def of(cls, scenario: Scenario, study: Study | None = None) -> "Names":
+        models = scenario.models
         return cls(
-            scenario.labels | (labels or {}),
+            scenario.labels | (study.labels if study else {}),
             {name: model.title for name, model in models.items() if model.title},
             {
-                name: {key: c.title for key, c in (shared | model.checks).items() if c.title}
+                name: {key: c.title for key, c in scenario.checks_of(model).items() if c.title}
                 for name, model in models.items()
             },
         )

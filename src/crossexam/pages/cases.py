@@ -24,6 +24,7 @@ class Case:
     figures: dict[str, dict[str, Picture]] = field(default_factory=dict)
     study: Study | None = None
     download: Download | None = None  # None: the rows are private
+    record: dict[str, Any] = field(default_factory=dict)  # of what made it
 
     @property
     def title(self) -> str:
@@ -31,7 +32,7 @@ class Case:
 
     @property
     def names(self) -> Names:
-        return Names.of(self.scenario, self.study.labels if self.study else None)
+        return Names.of(self.scenario, self.study)
 
     @property
     def file_name(self) -> str | None:

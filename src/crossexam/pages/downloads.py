@@ -7,21 +7,16 @@ import pandas as pd
 
 from crossexam.config.scenario import Scenario
 from crossexam.data.rows import columns_used
+from crossexam.data.tree import exactly
 from crossexam.pages.cases import Download
-from crossexam.pages.plan import Sheet
-from crossexam.pages.provenance import data_hash
 
 MOST_CELLS = 50_000  # a page carries its downloads inside it
 MOST_TYPED = 200  # rows; beyond this a listing reads the file
 
 
-def offer(sheet: Sheet, scenario: Scenario, rows: pd.DataFrame) -> Download | None:
-    """Public data are known by their hash, so that whatever takes their place is private."""
-    simulated = scenario.data.simulate
-    if not (simulated or sheet.downloads or data_hash(scenario, rows) in sheet.public):
-        return None
+def offer(scenario: Scenario, rows: pd.DataFrame) -> Download:
     used = rows[columns_used(scenario.models.values(), list(rows.columns))]
-    given = rows if simulated else used  # a column that no model uses may hold names or addresses
+    given = rows if scenario.data.simulate else used  # an unused column may hold names
     if given.size > MOST_CELLS:
         return Download("", {})
     return Download(to_csv(given), {name: _describe(used[name]) for name in used.columns})
@@ -40,13 +35,9 @@ def to_csv(rows: pd.DataFrame) -> str:
     for column in safe.select_dtypes(exclude="number"):
         safe[column] = safe[column].astype(object).map(_inert)
     # The byte-order mark tells Excel that this is UTF-8; R and pandas skip it.
-    return "\ufeff" + safe.to_csv(index=False, float_format=_exact, lineterminator="\r\n")
+    return "\ufeff" + safe.to_csv(index=False, float_format=exactly, lineterminator="\r\n")
 
 
 def _inert(cell: object) -> object:
     """A spreadsheet runs a cell that starts like a formula, unless a quote comes first."""
     return f"'{cell}" if isinstance(cell, str) and re.match(r"\s*[=+\-@]|[\t\r]", cell) else cell
-
-
-def _exact(number: float) -> str:
-    return repr(float(number)).removesuffix(".0")

@@ -1,9 +1,8 @@
 """Find the characters of a page that no font on this machine can put in its PDF."""
 
 import re
-from collections.abc import Sequence
 
-from crossexam.pages.rendering import run, workshop
+from crossexam.pages.rendering import quarto, workshop
 from crossexam.pages.state import Written
 
 # Latin, Greek, Cyrillic, common punctuation and signs: the fonts that we bring have them all.
@@ -13,18 +12,16 @@ _SURE = re.compile(
 )
 
 
-def missing_characters(quarto: Sequence[str], written: Written) -> list[str]:
+def missing_characters(written: Written) -> list[str]:
     """Typst draws a box for them without a word, unless it is held to the PDF/A standard."""
-    doubtful = sorted(
-        set(_SURE.sub("", "".join({*written.text, *"".join(written.files.values())})))
-    )
+    characters = set(written.text).union(*written.files.values())
+    doubtful = sorted(_SURE.sub("", "".join(characters)))
     if not doubtful:
         return []
     lines = "".join(f'#"\\u{{{ord(each):x}}}"\n\n' for each in doubtful)
     with workshop() as folder:
         (folder / "probe.typ").write_text(lines)
-        options = ["--pdf-standard=a-2b", "--diagnostic-format=short"]
-        command = ["typst", "compile", "probe.typ", *options, "--font-path=fonts"]
-        errors = run([*quarto, *command], folder).stderr
+        options = ["--pdf-standard=a-2b", "--diagnostic-format=short", "--font-path=fonts"]
+        errors = quarto(folder, "typst", "compile", "probe.typ", *options).stderr
     numbers = re.findall(r"probe\.typ:(\d+):.*could not be displayed", errors)
     return [doubtful[int(number) // 2] for number in dict.fromkeys(numbers)]

@@ -1,36 +1,45 @@
 """Which pages a config asks for, who plays each role on them, and which figures they need."""
 
-import hashlib
-import json
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 from typing import Any
 
+from crossexam import store
 from crossexam.config.project import Config, Page
-from crossexam.errors import UserError, did_you_mean
+from crossexam.config.scenario import Scenario, Study
+from crossexam.errors import UserError, require
+from crossexam.figures.names import one_line
 from crossexam.pages import sources
-from crossexam.pages.sources import Header, Role
+from crossexam.pages.header import Header, header_of
 
 PUBLIC, PRIVATE = "reports", "instructor"
 
 
 @dataclass(frozen=True)
 class Part:
-    """A role, filled."""
+    """A role, filled by a scenario or a study."""
 
-    name: str  # of the scenario or the study
-    is_study: bool
+    name: str
+    scenario: Scenario  # for a study, the one that it repeats
+    study: Study | None
     figures: dict[str, dict[str, Any]]  # the template's name -> kind and options
 
     @property
     def folder(self) -> str:
-        return f"results/_studies/{self.name}" if self.is_study else f"results/{self.name}"
+        return f"results/_studies/{self.name}" if self.study else f"results/{self.name}"
+
+    @property
+    def files(self) -> list[str]:
+        results = ["summary.json"] if self.study else ["summary.json", "data.pickle"]
+        return [f"{self.folder}/{name}" for name in results] + [
+            *map(self.figure_file, self.figures)
+        ]
 
     def figure_file(self, name: str) -> str:
         """Named for what it holds, so that pages which ask for the same figures share them."""
         request = self.figures[name]
-        options = hashlib.sha256(json.dumps(request, sort_keys=True, default=str).encode())
-        return f"{self.folder}/figures/{request['kind']}-{options.hexdigest()[:8]}.json"
+        return f"{self.folder}/figures/{request['kind']}-{store.fingerprint(repr(request))}.pickle"
 
 
 @dataclass(frozen=True)
@@ -38,13 +47,9 @@ class Sheet:
     """One copy of a page: for students or the instructor, in one edition."""
 
     name: str
-    template: str
-    title: str
-    summary: str | None
+    page: Page
+    header: Header
     parts: dict[str, Part | None]  # by role
-    downloads: bool
-    public: list[str]
-    draft: bool
     edition: str | None
     instructor: bool
 
@@ -60,65 +65,45 @@ class Sheet:
     def filled(self) -> list[Part]:
         return [part for part in self.parts.values() if part]
 
+    @property
+    def entry(self) -> dict[str, Any]:
+        """What other pages know of this one."""
+        players = sorted(self.filled, key=lambda part: not part.study)
+        titled: list[Any] = [self.page, self.header, *(p.study or p.scenario for p in players)]
+        title = one_line(next((each.title for each in titled if each.title), self.name))
+        summary, draft = self.header.summary, self.page.draft
+        return {"name": self.name, "title": title, "summary": summary, "draft": draft}
+
 
 def sheets(config: Config) -> list[Sheet]:
     """A draft is built for the instructor alone."""
     found = []
     for name, page in config.pages.items():
-        header = _header(name, page)
+        key = f"config.yaml: pages.{name}"
+        require(page.template, sources.template_names(), f"{key}.template: there is no template")
+        header = header_of(page.template)
         readers = [True] if page.draft else [False, True] if header.answers else [False]
         for edition in [None] if page.draft else [None, *config.editions]:
-            found += [_sheet(name, header, config, edition, reader) for reader in readers]
+            parts = dict(_parts(key, page, header, config, edition))
+            found += [Sheet(name, page, header, parts, edition, reader) for reader in readers]
     return found
 
 
-def _header(name: str, page: Page) -> Header:
-    if not sources.locate(page.template + sources.SUFFIX):
-        raise UserError(
-            f"config.yaml: pages.{name}.template: there is no template '{page.template}'. "
-            + did_you_mean(page.template, sources.template_names())
-        )
-    return sources.header_of(page.template)
-
-
-def _sheet(name: str, header: Header, config: Config, edition: str | None, private: bool) -> Sheet:
-    page, key = config.pages[name], f"config.yaml: pages.{name}"
-    scenarios = _cast(f"{key}.scenarios", header.scenarios, page.scenarios, config.scenarios)
-    studies = _cast(f"{key}.studies", header.studies, page.studies, config.studies)
-    roles = header.scenarios | header.studies
-    parts: dict[str, Part | None] = dict.fromkeys(roles)
-    for role, player in (scenarios | studies).items():
-        figures = {k: {"kind": k, **(given or {})} for k, given in roles[role].figures.items()}
-        copy = f"{player}@{edition}" if edition and role in scenarios else player
-        parts[role] = Part(copy, role in studies, figures)
-    titles = [
-        page.title,
-        header.title,
-        *(config.studies[study].title for study in studies.values()),
-        *(config.scenarios[scenario].title for scenario in scenarios.values()),
-    ]
-    title = " ".join(next(filter(None, titles), name).split())
-    return Sheet(
-        name,
-        page.template,
-        title,
-        header.summary,
-        parts,
-        page.downloads,
-        header.public,
-        page.draft,
-        edition,
-        private,
-    )
-
-
-def _cast(key: str, roles: dict[str, Role], given: dict[str, str], known: dict) -> dict[str, str]:
-    for role in given:
-        if role not in roles:
-            hint = did_you_mean(role, roles) if roles else "It has none."
-            raise UserError(f"{key}: the template has no role '{role}'. {hint}")
-    cast = {role: given.get(role, wanted.default or "") for role, wanted in roles.items()}
-    for role, player in cast.items():
-        if roles[role].required and player not in known:
-            raise UserError(f"{key}.{role}: the template needs this role to be filled.")
-    return {role: player for role, player in cast.items() if player in known}
+def _parts(
+    key: str, page: Page, header: Header, config: Config, edition: str | None
+) -> Iterator[tuple[str, Part | None]]:
+    for kind in ("scenarios", "studies"):
+        roles, given, known = (getattr(each, kind) for each in (header, page, config))
+        for role in given:
+            require(role, roles, f"{key}.{kind}: the template has no role")
+        for role, wanted in roles.items():
+            figures = {k: {"kind": k, **(options or {})} for k, options in wanted.figures.items()}
+            if (name := given.get(role, wanted.default)) not in known:
+                if wanted.required:
+                    raise UserError(f"{key}.{kind}.{role}: the template needs this role filled.")
+                yield role, None
+            elif kind == "studies":
+                yield role, Part(name, config.scenarios[known[name].scenario], known[name], figures)
+            else:
+                name += f"@{edition}" if edition else ""
+                yield role, Part(name, known[name], None, figures)

@@ -4,12 +4,14 @@ import os
 import re
 import shutil
 import subprocess
-from collections.abc import Callable
 from functools import cache
 from pathlib import Path
 
+from filelock import FileLock
 from platformdirs import user_cache_path
 
+from crossexam import store
+from crossexam.build.console import say
 from crossexam.errors import UserError
 
 OLDEST = (1, 9)  # the first whose Typst writes tagged PDFs
@@ -18,7 +20,7 @@ BY_HAND = "Install Quarto 1.9 or later from https://quarto.org, then run the com
 
 
 @cache
-def find_quarto(say: Callable[[str], None]) -> tuple[str, ...]:
+def find_quarto() -> tuple[str, ...]:
     """The command that runs Quarto. It is only looked for when a page has to be rendered."""
     if (found := shutil.which("quarto")) and _version(found) >= OLDEST:
         return (found,)
@@ -27,8 +29,6 @@ def find_quarto(say: Callable[[str], None]) -> tuple[str, ...]:
     folder = user_cache_path("crossexam") / "quarto-1.9"
     activation = folder / "activate.sh"  # written last, so it marks a complete installation
     if not activation.exists():
-        from filelock import FileLock
-
         with FileLock(f"{folder}.lock"):
             if not activation.exists():
                 say(f"Installing Quarto from conda-forge into {folder}. This happens once.")
@@ -49,8 +49,6 @@ def _install(folder: Path, activation: Path) -> None:
     import rattler
     from rattler.shell import ActivationVariables, Shell, activate
 
-    from crossexam.store import replacing
-
     async def fetch() -> None:
         machine = rattler.VirtualPackage.detect()
         records = await rattler.solve(["conda-forge"], [WANTED], virtual_packages=machine)
@@ -63,6 +61,5 @@ def _install(folder: Path, activation: Path) -> None:
         reason = str(error).partition("\n")[0]
         raise UserError(f"Quarto could not be installed ({reason}). {BY_HAND}") from None
     script = activate(folder, ActivationVariables(), Shell.bash).script
-    with replacing(activation) as stream:
-        # conda's own value for this names a missing file, which leaves Quarto a slower parser.
-        stream.write(f'{script}\nexport QUARTO_DENO_DOM="$DENO_DOM_PLUGIN"\n'.encode())
+    # conda's own value for this names a missing file, which leaves Quarto a slower parser.
+    store.write(activation, f'{script}\nexport QUARTO_DENO_DOM="$DENO_DOM_PLUGIN"\n'.encode())

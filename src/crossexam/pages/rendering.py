@@ -5,21 +5,20 @@ import re
 import shutil
 import subprocess
 import tempfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib.util import find_spec
 from pathlib import Path
 
 from crossexam.errors import UserError
 from crossexam.pages import sources, theme
+from crossexam.pages.quarto import find_quarto
 from crossexam.pages.state import Written
 
 TARGETS = {"html": "html", "pdf": "typst"}
 
 
-def render(
-    quarto: Sequence[str], written: Written, format: str, template: str
-) -> tuple[bytes, list[str]]:
+def render(written: Written, format: str) -> tuple[bytes, list[str]]:
     """A whole PDF or the body of a web page, and notices of formulas that could not be set."""
     with workshop() as folder:
         for name, path in theme.quarto_files(format).items():
@@ -28,14 +27,14 @@ def render(
         (folder / "files").mkdir()
         for name, content in {**written.files, "page.qmd": written.text}.items():
             (folder / name).write_text(content, encoding="utf-8")
-        done = run([*quarto, "render", "page.qmd", "--to", TARGETS[format]], folder)
+        done = quarto(folder, "render", "page.qmd", "--to", TARGETS[format])
         if done.returncode:
             reason = _reason(done).replace(f"{folder.resolve()}/", "")
             image = re.search(r"images/[^)\s]+", reason)
-            place = sources.where(template, image[0] if image else "")
+            place = sources.where(written.template, image[0] if image else "")
             raise UserError(f"{place}: Quarto could not make the {format.upper()}: {reason}")
         return (folder / f"page.{format}").read_bytes(), [
-            f"{sources.where(template, formula)}: the formula {formula} is not valid TeX."
+            f"{sources.where(written.template, formula)}: the formula {formula} is not valid TeX."
             for formula in re.findall(r"Could not convert TeX math (.+), rendering", done.stderr)
         ]
 
@@ -53,13 +52,12 @@ def workshop() -> Iterator[Path]:
         yield Path(name)
 
 
-def run(command: Sequence[str], folder: Path) -> subprocess.CompletedProcess[str]:
+def quarto(folder: Path, *arguments: str) -> subprocess.CompletedProcess[str]:
     """With a fixed date, so that the same source gives the same bytes."""
-    variables = {"SOURCE_DATE_EPOCH": "0", "NO_COLOR": "1"}
     return subprocess.run(
-        command,
+        [*find_quarto(), *arguments],
         cwd=folder,
-        env=os.environ | variables,
+        env=os.environ | {"SOURCE_DATE_EPOCH": "0", "NO_COLOR": "1"},
         stdin=subprocess.DEVNULL,
         capture_output=True,
         encoding="utf-8",

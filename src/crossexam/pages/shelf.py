@@ -1,6 +1,5 @@
 """The finished files in reports/ and instructor/: put there whole, and removed when unwanted."""
 
-import hashlib
 import shutil
 from collections.abc import Collection
 from contextlib import suppress
@@ -15,14 +14,13 @@ CACHE = "results/_pages"
 
 def stamp(path: str) -> str:
     """Each file holds this mark of its own place. A user's file, or their copy of ours, doesn't."""
-    return f"crossexam-{hashlib.sha256(path.encode()).hexdigest()[:16]}"
+    return f"crossexam-{store.fingerprint(path)}"
 
 
 def place(path: str, content: bytes) -> None:
     """Written in the cache first, so that not even a killed build leaves half a file here."""
     ready = Path(CACHE, f"{path}.ready")
-    with store.replacing(ready) as stream:
-        stream.write(content)
+    store.write(ready, content)
     Path(path).parent.mkdir(parents=True, exist_ok=True)
     shutil.move(ready, path)
 

@@ -22,7 +22,7 @@ _REFERENCE = re.compile(r'(<img src="|<a download="[^"]*" href=")(?![a-z]+:|//)(
 _LISTING = re.compile(r'(<pre class="(python|r|yaml)"><code>)([^<]*)')
 
 
-def web_page(written: Written, template: str, **values: Any) -> str:
+def web_page(written: Written, **values: Any) -> str:
     kinds = list(dict.fromkeys(widget["name"] for widget in written.widgets))
     page = _render(
         "theme/page.html.j2",
@@ -33,7 +33,7 @@ def web_page(written: Written, template: str, **values: Any) -> str:
         widgets=markup(json.dumps(written.widgets, separators=(",", ":")).replace("<", "\\u003c")),
         **values,
     )
-    return _REFERENCE.sub(lambda found: found[1] + _embedded(found[2], written, template), page)
+    return _REFERENCE.sub(lambda found: found[1] + _embedded(found[2], written), page)
 
 
 def index_page(**values: Any) -> str:
@@ -58,13 +58,13 @@ def _highlighted(listing: re.Match[str]) -> str:
     return listing[1] + highlight(source, lexer, HtmlFormatter(nowrap=True)).removesuffix("\n")
 
 
-def _embedded(address: str, written: Written, template: str) -> str:
+def _embedded(address: str, written: Written) -> str:
     name = unquote(html.unescape(address))
     if name in written.files:
         content = written.files[name].encode()
     elif path := theme.images().get(name):
         content = path.read_bytes()
     else:
-        place = sources.where(template, name)
+        place = sources.where(written.template, name)
         raise UserError(f"{place}: the image '{name}' is not in templates/images/.")
     return f"data:{mimetypes.guess_type(name)[0]};base64,{base64.b64encode(content).decode()}"

@@ -16,6 +16,7 @@ from crossexam.pages.text import markup, to_plain
 class Written:
     """A page's text, before or after Quarto, with the files and widgets that it refers to."""
 
+    template: str
     text: str = ""
     files: dict[str, str] = field(default_factory=dict)
     widgets: list[dict[str, Any]] = field(default_factory=list)
@@ -23,15 +24,14 @@ class Written:
 
 class PageState:
     def __init__(self, sheet: Sheet) -> None:
-        self.name, self.title, self.summary = sheet.name, sheet.title, sheet.summary
-        self.edition, self.instructor, self.draft = sheet.edition, sheet.instructor, sheet.draft
-        self.downloads = sheet.downloads
+        vars(self).update(sheet.entry, edition=sheet.edition, instructor=sheet.instructor)
+        self.downloads = sheet.page.downloads
         self.notices: dict[str, None] = {}
 
-    def start(self, format: str) -> Written:
+    def start(self, format: str, template: str) -> Written:
         self.html, self.pdf = format == "html", format == "pdf"
         self._counts: Counter[str] = Counter()
-        self._written = Written()
+        self._written = Written(template)
         return self._written
 
     def number(self, what: str) -> int:

@@ -26,7 +26,8 @@ def web_files() -> list[Path]:
     """All that may go into a web page once Quarto has made its body."""
     patterns = ["theme/*.html.j2", "theme/*.css", "theme/*.js", "widgets/*.*"]
     folders = [sources.OWN, sources.SHIPPED]
-    return [path for folder in folders for each in patterns for path in sorted(folder.glob(each))]
+    found = [path for folder in folders for each in patterns for path in sorted(folder.glob(each))]
+    return [*found, *images().values()]
 
 
 def readable(accent: str | None) -> str:
