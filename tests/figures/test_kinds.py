@@ -12,11 +12,12 @@ from scipy import stats
 
 import crossexam
 from crossexam.api.analysis import KINDS
-from crossexam.figures import overlays, shared
-from crossexam.figures.columns import group_codes
+from crossexam.figures import bins, overlays
+from crossexam.figures.bins import bin_edges, group_codes
 from crossexam.figures.fitted import fitted_curve
-from crossexam.figures.histograms import bin_edges
 from crossexam.figures.lineup import hidden_among_replicates
+from crossexam.figures.names import Names
+from crossexam.figures.view import View
 
 
 def sample(n):
@@ -58,15 +59,15 @@ def test_figures_suit_the_family(mixed):
 
 
 def test_the_fitted_curve_is_least_squares_on_the_outcomes_scale(mixed):
-    data, model = mixed._results.data, mixed._results.models["line"]
-    x, line, (low, high) = fitted_curve(data, model, "x")
+    data = mixed._results.data
+    x, line, (low, high) = fitted_curve(View(mixed._results, Names(), "line"), "x")
     assert line == pytest.approx(np.polyval(np.polyfit(data.x, data.y, 1), x))
     assert ((low < line) & (line < high)).all()
-    assert fitted_curve(data, mixed._results.models["logged"], "x") is None
+    assert fitted_curve(View(mixed._results, Names(), "logged"), "x") is None
 
 
 def test_the_lineup_holds_the_data_once_where_it_says(mixed):
-    model = mixed._results.models["logged"]
+    model = View(mixed._results, Names(), "logged")
     _, panels, facts = hidden_among_replicates(model)
     real = np.isclose(panels, model.fit.design.y - model.fit.fitted).all(axis=1)
     assert np.flatnonzero(real).tolist() == [facts["real"] - 1]
@@ -101,7 +102,7 @@ def test_one_wild_value_does_not_flatten_an_overlay():
 
 def test_intervals_from_twenty_replicates_keep_their_coverage():
     new, *replicates = np.random.default_rng(2).normal(size=(21, 20_000))
-    assert shared.outside(new, *shared.middle(np.array(replicates))) / 20_000 == pytest.approx(
+    assert bins.outside(new, *bins.middle(np.array(replicates))) / 20_000 == pytest.approx(
         0.1, abs=0.01
     )
 

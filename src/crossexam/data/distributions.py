@@ -61,7 +61,7 @@ def _ar1(rng: Random, n: int, rho: np.ndarray, sd: np.ndarray) -> np.ndarray:
     return sd * np.fromiter(series, float, n)
 
 
-def _count_quantile(u: np.ndarray, below: Callable) -> np.ndarray:
+def count_quantile(u: np.ndarray, below: Callable) -> np.ndarray:
     """The least k whose probability of k or fewer reaches u, by doubling and then halving."""
     low, high = np.full_like(u, -1), np.zeros_like(u)
     while (short := (below(high) < u) & (high < 4 * LARGEST)).any():
@@ -75,7 +75,7 @@ def _count_quantile(u: np.ndarray, below: Callable) -> np.ndarray:
 
 def _binomial_quantile(u: np.ndarray, size: np.ndarray, prob: np.ndarray) -> np.ndarray:
     betaincc = _special().betaincc
-    return _count_quantile(u, lambda k: np.where(k < size, betaincc(k + 1, size - k, prob), 1))
+    return count_quantile(u, lambda k: np.where(k < size, betaincc(k + 1, size - k, prob), 1))
 
 
 def choose(u: np.ndarray, x: Value, prob: Value) -> Value:
@@ -140,14 +140,14 @@ DISTRIBUTIONS = {
         f"the mean must be from 0 to {LARGEST:g}",
         lambda mean: (mean >= 0) & (mean <= LARGEST),
         lambda rng, n, mean: rng.poisson(mean, n),
-        quantile=lambda u, mean: _count_quantile(u, lambda k: _special().pdtr(k, mean)),
+        quantile=lambda u, mean: count_quantile(u, lambda k: _special().pdtr(k, mean)),
     ),
     "negative_binomial": Distribution(
         "mu, size",
         f"size must be positive, and mu from 0 to {LARGEST:g} (less, for a size under 1)",
         lambda mu, size: (size > 0) & (mu >= 0) & (mu <= LARGEST * np.minimum(size, 1)),
         lambda rng, n, mu, size: rng.poisson(rng.gamma(size, mu / size, n)),
-        quantile=lambda u, mu, size: _count_quantile(
+        quantile=lambda u, mu, size: count_quantile(
             u, lambda k: _special().betaincc(k + 1, size, mu / (size + mu))
         ),
     ),

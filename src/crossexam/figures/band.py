@@ -9,6 +9,8 @@ from functools import cache
 import numpy as np
 from scipy.special import bdtr, gammaln
 
+from crossexam.data.distributions import count_quantile
+
 COVERAGE = 0.95
 STEPS = 50
 SETTLED = 2000  # with more values than this, the level no longer changes
@@ -28,12 +30,8 @@ def band(n: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
 def limits(n: int, tail: float) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     steps = min(n + 1, STEPS)
     points = np.arange(1, steps) / steps
-    below, low = np.full(steps - 1, -1), np.full(steps - 1, n)
-    for _ in range(n.bit_length() + 1):  # bisect for the binomial quantile at every point
-        trial = (below + low + 1) // 2
-        enough = bdtr(trial, n, points) >= tail
-        below, low = np.where(enough, below, trial), np.where(enough, trial, low)
-    return points, low, n - low[::-1]
+    low = count_quantile(np.full(steps - 1, tail), lambda k: bdtr(np.minimum(k, n), n, points))
+    return points, low.astype(int), n - low[::-1].astype(int)
 
 
 def coverage(n: int, low: np.ndarray, high: np.ndarray) -> float:

@@ -21,37 +21,24 @@ LINE = 13.5  # points from one line of text to the next
 WIDE, HALF = 5.2, 3.4  # inches: at either, text can be read on a phone
 
 
-def canvas(xlabel: str = "", ylabel: str = "", *, half: bool = False, height: float = 2.7) -> Axes:
+def canvas(
+    xlabel: str = "", ylabel: str = "", *, title: str = "", half: bool = False, height: float = 2.7
+) -> Axes:
     """One plot. Two `half` ones stand side by side on a page, and stack on a phone.
 
-    A title set on the axes, and a legend of the artists given a `label`, go above the plot.
+    The title, and a legend of the artists given a `label`, go above the plot.
     """
     axes = Figure(figsize=(HALF if half else WIDE, height)).add_subplot()
     axes.xaxis.set_major_locator(MaxNLocator(5 if half else 7, steps=[1, 2, 5, 10]))
     axes.yaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10], min_n_ticks=3))
-    axes.set(xlabel=xlabel, ylabel=ylabel)
+    axes.set(xlabel=xlabel, ylabel=ylabel, title=title)
     return axes
 
 
-def grid(rows: int, columns: int, *, height: float = 4.0) -> list[Axes]:
-    """Small panels without ticks, in reading order. Each has room for a short title."""
-    figure = Figure(figsize=(WIDE, height))
-    margins = {"left": 0.02, "right": 0.98, "bottom": 0.02, "top": 1 - 0.3 / height}
-    panels = figure.subplots(
-        rows, columns, squeeze=False, gridspec_kw={**margins, "wspace": 0.1, "hspace": 0.35}
-    )
-    for axes in panels.flat:
-        axes.set(xticks=[], yticks=[])
-        axes.set_xlabel("").set_visible(False)
-    return list(panels.flat)
-
-
 def to_svg(axes: Axes) -> str:
-    """The whole figure that `axes` belongs to."""
     figure = axes.get_figure(root=True)
     assert figure is not None
-    if len(figure.axes) == 1:
-        _arrange(figure, axes)
+    _arrange(figure, axes)
     out = io.StringIO()
     figure.savefig(out, format="svg", metadata=dict.fromkeys(["Date", "Creator", "Format", "Type"]))
     svg = re.sub(r"[\0-\t\v-\x1f]", " ", out.getvalue())  # XML allows no control characters
@@ -90,15 +77,15 @@ def _arrange(figure: Figure, axes: Axes) -> None:
 
 def _add_legend(figure: Figure, axes: Axes, width: float) -> float:
     """Put the legend in as few rows as fit, and return its height."""
-    artists: list[Any] = [*axes.patches, *axes.collections, *axes.lines, *axes.containers]
+    artists: list[Any] = [*axes.patches, *axes.collections, *axes.lines]
     # matplotlib names the unlabelled _child0 and so on. A user's "_x" still belongs here.
-    unnamed = r"_(child\d+|container\d+|nolegend_|no_legend_)?"
+    unnamed = r"_(child\d+|nolegend_|no_legend_)?"
     named = {
         _wrapped(label, width - 40): artist
         for artist in artists
         if (label := str(artist.get_label() or "_")) and not re.fullmatch(unnamed, label)
     }
-    if not named or axes.get_legend():
+    if not named:
         return 0
     widths = [_width(label) + 38 for label in named]
     columns = len(named) if sum(widths) <= width else max(1, int(width // max(widths)))

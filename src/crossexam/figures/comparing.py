@@ -1,16 +1,16 @@
 """How far each model's score is behind the best, in all and row by row."""
 
 from collections.abc import Iterator
-from typing import Any
 
 import numpy as np
 
 from crossexam.compare.choice import NEGLIGIBLE
-from crossexam.figures import shared, style
+from crossexam.figures import bins, marks, style
 from crossexam.figures.canvas import canvas
 from crossexam.figures.names import Names
-from crossexam.figures.registry import Plot, kind
-from crossexam.figures.shared import MOST_POINTS, Which, broken, chosen, shorten, some_rows
+from crossexam.figures.registry import Plot, kind, model_kind
+from crossexam.figures.titles import rankings
+from crossexam.figures.view import View
 from crossexam.results import Results
 
 STANDING: dict[tuple[bool, bool], style.Style] = {  # (passed, checked): how a model is marked
@@ -20,16 +20,10 @@ STANDING: dict[tuple[bool, bool], style.Style] = {  # (passed, checked): how a m
 }
 
 
-def rankings(results: Results) -> list[dict[str, Any]]:
-    """Each set of two or more models whose scores can be compared."""
-    whole = results.summary["comparison"]
-    return [group for group in whole["groups"] or [whole] if len(group["models"]) > 1]
-
-
 @kind
 def comparison(results: Results, names: Names) -> Iterator[Plot]:
     """A plot for each ranking, named after its best model. Bars reach two standard errors."""
-    for group in rankings(results):
+    for group in (each for each in rankings(results.summary) if len(each["models"]) > 1):
         order = sorted(group["models"], key=lambda name: group["differences"][name]["elpd_diff"])
         axes = canvas("Score, less the best model’s", height=0.9 + 0.3 * len(order))
         axes.axvspan(-NEGLIGIBLE, 0, color=style.LIGHT, alpha=0.5, lw=0, label="Within 4")
@@ -40,28 +34,23 @@ def comparison(results: Results, names: Names) -> Iterator[Plot]:
             ends = gap["elpd_diff"] + np.array([-2, 2]) * gap["se_diff"]
             axes.plot(ends, [place, place], color=look["color"], linewidth=1.8)
             axes.plot(gap["elpd_diff"], place, linestyle="none", markersize=8, zorder=5, **look)
-        axes.set_yticks(range(len(order)), [shorten(names.model(name), 24) for name in order])
+        axes.set_yticks(range(len(order)), [marks.shorten(names.model(name), 24) for name in order])
         axes.set_ylim(-0.6, len(order) - 0.4)
         yield Plot(group["best"], axes)
 
 
-@kind
-def pointwise(results: Results, names: Names, models: Which = "all") -> Iterator[Plot]:
-    """For each model but the best, each row's score less the best model's."""
-    rows = results.data.index.to_numpy()
-    for group in rankings(results):
-        leader = results.models[group["best"]].scores.elpd
-        for name, model in chosen(results, models):
-            if name not in group["models"] or group["differences"][name]["tie"]:
-                continue
-            gaps = model.scores.elpd - leader
-            largest = np.argsort(-np.abs(gaps), kind="stable")[: MOST_POINTS // 6]
-            shown = np.union1d(some_rows(len(rows), MOST_POINTS - len(largest)), largest)
-            marked = largest[: len(group["differences"][name]["drivers"])]
-            axes = shared.panel(names, name, "Row", "Difference in score")
-            axes.axhline(0, **style.GUIDE)
-            shared.draw_points(axes, rows[shown], gaps[shown])
-            stems = np.column_stack([np.zeros(len(marked)), gaps[marked]])
-            across = np.column_stack([rows[marked]] * 2)
-            axes.plot(broken(across), broken(stems), color=style.ALERT, label="Largest differences")
-            yield Plot(name, axes, {"against": group["best"], "shown": len(shown)})
+@model_kind
+def pointwise(view: View) -> Iterator[Plot]:
+    """Each row's score less the best model's, unless the two tie."""
+    (group,) = (each for each in rankings(view.results.summary) if view.name in each["models"])
+    if drivers := group["differences"][view.name]["drivers"]:
+        rows = view.data.index.to_numpy()
+        gaps = view.model.scores.elpd - view.results.models[group["best"]].scores.elpd
+        largest = np.argsort(-np.abs(gaps), kind="stable")[: bins.MOST_POINTS // 6]
+        shown = np.union1d(bins.some_rows(len(rows), bins.MOST_POINTS - len(largest)), largest)
+        axes, marked = view.panel("Row", "Difference in score"), largest[: len(drivers)]
+        axes.axhline(0, **style.GUIDE)
+        marks.points(axes, rows[shown], gaps[shown])
+        look: style.Style = {"color": style.ALERT, "linewidth": 1.5, "label": "Largest differences"}
+        marks.spans(axes, rows[marked], np.zeros(len(marked)), gaps[marked], **look)
+        yield Plot(view.name, axes, {"against": group["best"], "shown": len(shown)})

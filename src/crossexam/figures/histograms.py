@@ -1,65 +1,57 @@
-"""Each check's histogram: the quantity in the replicates, and in the data."""
+"""A quantity in many simulated data sets, and in the real one."""
 
 from collections.abc import Iterator
-from typing import Any
 
 import numpy as np
-from matplotlib.axes import Axes
 
-from crossexam.checks.checking import Check
-from crossexam.figures import style
+from crossexam.figures import bins, marks
 from crossexam.figures.canvas import canvas
-from crossexam.figures.names import Names
-from crossexam.figures.registry import Plot, kind
-from crossexam.figures.shared import Which, chosen, replicate_label, whole_ticks
+from crossexam.figures.registry import Plot, model_kind
 from crossexam.figures.titles import check_title
-from crossexam.results import Results
+from crossexam.figures.view import View
+from crossexam.fit.fitting import Regression
+from crossexam.replicate import prior_replicates
 
-BINS = 30
-
-
-@kind
-def checks(results: Results, names: Names, models: Which = "all") -> Iterator[Plot]:
-    """Half-width plots named MODEL/CHECK."""
-    for name, model in chosen(results, models):
-        for key, check in model.checks.items():
-            if check.facts["reason"] != "nothing_left":
-                axes = canvas(half=True, height=1.7)
-                axes.set_title(check_title(names, name, key, check.facts))
-                facts = draw_histogram(axes, check, replicate_label(model))
-                yield Plot(f"{name}/{key}", axes, facts | {"model": name, "check": key})
+PRIOR_SETS = 500
 
 
-def draw_histogram(axes: Axes, check: Check, label: str) -> dict[str, Any]:
-    observed = check.facts["observed"]
-    edges = bin_edges(check.replicated, observed)
-    counts, _ = np.histogram(check.replicated, edges)
-    axes.stairs(counts, edges, fill=True, label=label, **style.REPLICATE_AREA)
-    axes.axvline(observed, label="Observed", **style.OBSERVED_LINE)
-    axes.yaxis.set_ticks([])
-    axes.spines["left"].set_visible(False)
-    if whole(check.replicated):
-        whole_ticks(axes)
+@model_kind
+def checks(view: View) -> Iterator[Plot]:
+    return (check_histogram(view, key) for key in measured(view))
+
+
+def measured(view: View) -> list[str]:
+    """The checks that have a histogram."""
+    return [key for key, each in view.facts["checks"].items() if each["reason"] != "nothing_left"]
+
+
+def check_histogram(view: View, key: str, height: float = 1.7) -> Plot:
+    facts, replicated = view.facts["checks"][key], view.model.checks[key].replicated
+    axes = canvas(title=check_title(view.names, view.name, key, facts), half=True, height=height)
+    hidden = marks.histogram(axes, replicated, facts["observed"], view.legend)
+    if bins.whole(replicated):
+        marks.whole_ticks(axes)
         low, high = axes.get_xlim()
-        axes.set_xlim(min(low, observed - 1), max(high, observed + 1))
-    return {"off_axis": int(len(check.replicated) - counts.sum())}
+        axes.set_xlim(min(low, facts["observed"] - 1), max(high, facts["observed"] + 1))
+    return Plot(f"{view.name}/{key}", axes, {"off_axis": hidden, "model": view.name, "check": key})
 
 
-def bin_edges(replicated: np.ndarray, observed: float) -> np.ndarray:
-    """Bins for all but wild replicates. Whole numbers get whole bins, so that none is combed."""
-    first, third = np.quantile(replicated, [0.1, 0.9], method="nearest")
-    reach = max(2 * (third - first), BINS / 2 * whole(replicated)) or np.inf
-    low = max(replicated.min(), min(first - reach, observed))
-    high = min(replicated.max(), max(third + reach, observed))
-    # A far observation squeezes the histogram, and thin bins would then vanish.
-    width = max((high - low) / BINS, abs(observed - first) / (3 * BINS))
-    if whole(replicated):
-        width, low = max(1, np.ceil(width)), np.floor(low) - 0.5
-    elif width <= 1e-9 * abs(high):  # it never varied
-        width = 0.02 * abs(high) or 0.02
-        low -= width / 2
-    return low + width * np.arange((high - low) // width + 2)
-
-
-def whole(values: np.ndarray) -> bool:
-    return bool((values == np.round(values)).all())
+@model_kind
+def prior(view: View) -> Iterator[Plot]:
+    """The outcome's mean in each data set that the priors alone give, and in the data."""
+    if not isinstance(view.fit, Regression):
+        return
+    rows, observed = bins.some_rows(len(view.y), 200), float(view.y.mean())
+    means = np.minimum(prior_replicates(view.fit, rows, PRIOR_SETS), 1e100).mean(axis=1)
+    low, high = np.quantile(means, [0.05, 0.95], method="nearest").tolist()
+    logged = observed > 0 and (view.facts["link"] == "log" or "log" in str(view.design.transform))
+    axes = view.panel(f"Mean of {view.outcome}" + (" (log scale)" if logged else ""), "")
+    x = np.append(means, observed)
+    if logged:  # counts can be all zeros, which go at the left end
+        floor = min(1 / len(rows), observed) if view.fit.discrete else observed * 1e-6
+        x = np.log10(np.maximum(x, floor))
+        marks.whole_ticks(axes, 4)
+        axes.xaxis.set_major_formatter(lambda power, _: f"{10**power:g}".replace("e+0", "e"))
+    marks.histogram(axes, x[:-1], x[-1], "From the priors")
+    facts = {"count": PRIOR_SETS, "lower": low, "upper": high, "observed": observed}
+    yield Plot(view.name, axes, facts)

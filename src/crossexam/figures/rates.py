@@ -7,11 +7,10 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from crossexam.checks.checking import LEVEL
-from crossexam.figures import style
+from crossexam.figures import marks, style
 from crossexam.figures.canvas import canvas
 from crossexam.figures.names import Names
 from crossexam.figures.registry import Plot, kind
-from crossexam.figures.shared import draw_spans
 from crossexam.figures.titles import grid_label, setting, study_check_title
 
 Summary = dict[str, Any]
@@ -83,8 +82,7 @@ def blank(
     logged = values.min() > 0 and np.median(values) < values.min() + np.ptp(values) / 4
     x = np.log(values) if logged else values
     label = grid_label(names, facts["along"]) + (" (log scale)" if logged else "")
-    axes = canvas(label, f"{ylabel} (%)")
-    axes.set_title(", ".join(filter(None, [title, facts["where"]])))
+    axes = canvas(label, f"{ylabel} (%)", title=", ".join(filter(None, [title, facts["where"]])))
     ticks = [0]
     for index in range(1, len(x)):
         if x[index] - x[ticks[-1]] > np.ptp(x) / 12:
@@ -98,5 +96,5 @@ def draw_rates(axes: Axes, x: np.ndarray, rates: list[dict], look: style.Style, 
     share, low, high = (
         100 * np.array([rate[key] for rate in rates]) for key in ("rate", "lower", "upper")
     )
-    draw_spans(axes, x, low, high, color=look["color"], linewidth=1)
+    marks.spans(axes, x, low, high, color=look["color"], linewidth=1)
     axes.plot(x, share, **look, label=label)

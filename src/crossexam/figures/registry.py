@@ -1,7 +1,8 @@
 """Kinds of figure, and the one function that draws them.
 
-A kind is a function of the results (or a study's summary), the names to show, and any
-options that a template gives it. It yields a `Plot` for each figure.
+A kind is a function that yields a `Plot` for each figure. It takes a study's summary or a
+scenario's results with the names to show, or else a `View` of one model; and then any options
+that a template gives it.
 """
 
 import importlib
@@ -10,16 +11,19 @@ import pkgutil
 import warnings
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
-from typing import Any, TypeVar
+from functools import partial
+from typing import Any
 
-import matplotlib
+import matplotlib.style
 from matplotlib.axes import Axes
 
 from crossexam import figures
-from crossexam.errors import UserError, did_you_mean
+from crossexam.errors import require
 from crossexam.figures.canvas import to_svg
 from crossexam.figures.names import Names, Picture
 from crossexam.figures.style import RC
+from crossexam.figures.titles import featured
+from crossexam.figures.view import View
 
 
 @dataclass(frozen=True)
@@ -29,37 +33,45 @@ class Plot:
     facts: dict[str, Any] = field(default_factory=dict)  # JSON-ready, for caption and alt text
 
 
-Kind = TypeVar("Kind", bound=Callable[..., Iterable[Plot]])
-_KINDS: dict[str, Callable[..., Iterable[Plot]]] = {}
+Kind = Callable[..., Iterable[Plot]]
+KINDS: dict[str, tuple[Kind, str | None]] = {}
 
 
-def kind(function: Kind) -> Kind:
+def kind(function: Kind, models: str | None = None) -> Kind:
     """Let templates ask for this function's figures by its name."""
-    _KINDS[function.__name__] = function
+    KINDS[function.__name__] = function, models
     return function
+
+
+# These get a View of each model that the option `models` picks.
+model_kind = partial(kind, models="all")
+lesson_kind = partial(kind, models="first")
 
 
 def draw(name: str, results: Any, names: Names, /, **options: Any) -> dict[str, Picture]:
     """Every figure of one kind, by name."""
-    with matplotlib.rc_context(), warnings.catch_warnings():
-        matplotlib.rcdefaults()  # a personal matplotlibrc must not change a page
-        matplotlib.rcParams.update(RC)
+    for module in pkgutil.walk_packages(figures.__path__, f"{figures.__name__}."):
+        importlib.import_module(module.name)
+    require(name, KINDS, "there is no kind of figure")
+    function, models = KINDS[name]
+    subjects: list[tuple] = [(results, names)]
+    if models:
+        picked = chosen(results.summary, options.pop("models", models))
+        subjects = [(View(results, names, model),) for model in picked]
+    for option in options:
+        require(option, [*inspect.signature(function).parameters][1:], f"'{name}' has no option")
+
+    with matplotlib.style.context(["default", RC]), warnings.catch_warnings():  # not a user's own
         # The reader's fonts draw the text, so a letter that matplotlib's font lacks is no loss.
         warnings.filterwarnings("ignore", "Glyph .* missing from")
-        return {
-            plot.name: Picture(plot.name, to_svg(plot.axes) if plot.axes else "", plot.facts)
-            for plot in _find(name, options)(results, names, **options)
-        }
+        plots = (plot for subject in subjects for plot in function(*subject, **options))
+        return {p.name: Picture(p.name, to_svg(p.axes) if p.axes else "", p.facts) for p in plots}
 
 
-def _find(name: str, options: dict[str, Any]) -> Callable[..., Iterable[Plot]]:
-    if name not in _KINDS:
-        for module in pkgutil.walk_packages(figures.__path__, f"{figures.__name__}."):
-            importlib.import_module(module.name)
-    if name not in _KINDS:
-        raise UserError(f"there is no kind of figure '{name}'. {did_you_mean(name, _KINDS)}")
-    try:
-        inspect.signature(_KINDS[name]).bind(None, None, **options)
-    except TypeError as error:
-        raise UserError(f"the figure '{name}': {error}.") from None
-    return _KINDS[name]
+def chosen(summary: dict[str, Any], models: str | list[str]) -> list[str]:
+    """`models` is "all", "featured", "first", one name or a list of names."""
+    every = list(summary["models"])
+    if isinstance(models, str):
+        sets = {"all": every, "featured": featured(summary), "first": every[:1]}
+        models = sets.get(models, [models])
+    return [name for name in every if name in models]

@@ -6,13 +6,10 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
-from crossexam.figures import shared, style
+from crossexam.figures import bins, marks, style
 from crossexam.figures.canvas import canvas
-from crossexam.figures.columns import by_group, columns_of_interest, group_codes
-from crossexam.figures.names import Names
-from crossexam.figures.registry import Plot, kind
-from crossexam.figures.shared import Which, chosen
-from crossexam.results import Results
+from crossexam.figures.registry import Plot, model_kind
+from crossexam.figures.view import View
 
 QUARTILES = (0.25, 0.5, 0.75)
 MOST_COLUMNS = 12
@@ -20,33 +17,28 @@ MOST_DOTS = 300
 DOTS: style.Style = {"color": style.MID, "alpha": 0.7}
 
 
-@kind
-def residuals(results: Results, names: Names, models: Which = "all") -> Iterator[Plot]:
+@model_kind
+def residuals(view: View) -> Iterator[Plot]:
     """Quantile residuals along each column, named MODEL/COLUMN, and along the fit or the rows."""
-    for name, model in chosen(results, models):
-        assert model.scores.in_sample
-        columns, pit = columns_of_interest(results, name), model.scores.in_sample.pit
-        along = {
-            column: (shared.column_label(results, names, column), results.data[column])
-            for column in columns[:MOST_COLUMNS]
-        }
-        if len(model.fit.design.predictors) != 1 and not shared.flat(model.fit.fitted):
-            along = {"(fitted)": ("Fitted value", pd.Series(model.fit.fitted))} | along
-        ordered = (
-            c.facts["remedy"] == "order" and not c.facts["by"] for c in model.checks.values()
-        )
-        if not along or any(ordered):
-            along["(row)"] = ("Row", results.data.index.to_series())
-        facts = {"model": name, "shown": min(len(pit), MOST_DOTS)}
-        facts["left_out"] = len(columns[MOST_COLUMNS:])
-        for column, (label, values) in along.items():
-            grouped = group_codes(values)
-            if grouped:
-                axes, medians = among_groups(label, *grouped, pit)
-            else:
-                axes, medians = along_numbers(label, values.to_numpy(float), pit)
-            ends = {"label": label, "lowest": float(medians.min()), "highest": float(medians.max())}
-            yield Plot(f"{name}/{column}", axes, facts | ends)
+    assert view.model.scores.in_sample
+    columns, pit = view.columns(), view.model.scores.in_sample.pit
+    along = {column: (view.label(column), view.data[column]) for column in columns[:MOST_COLUMNS]}
+    if len(view.design.predictors) != 1 and not bins.flat(view.fit.fitted):
+        along = {"(fitted)": ("Fitted value", pd.Series(view.fit.fitted))} | along
+    ordered = (
+        each["remedy"] == "order" and not each["by"] for each in view.facts["checks"].values()
+    )
+    if not along or any(ordered):
+        along["(row)"] = ("Row", view.data.index.to_series())
+    facts = {"model": view.name, "shown": min(len(pit), MOST_DOTS)}
+    facts["left_out"] = len(columns[MOST_COLUMNS:])
+    for column, (label, values) in along.items():
+        if grouped := bins.group_codes(values):
+            axes, medians = among_groups(label, *grouped, pit)
+        else:
+            axes, medians = along_numbers(label, values.to_numpy(float), pit)
+        ends = {"label": label, "lowest": float(medians.min()), "highest": float(medians.max())}
+        yield Plot(f"{view.name}/{column}", axes, facts | ends)
 
 
 def along_numbers(label: str, x: np.ndarray, pit: np.ndarray) -> tuple[Axes, np.ndarray]:
@@ -54,10 +46,10 @@ def along_numbers(label: str, x: np.ndarray, pit: np.ndarray) -> tuple[Axes, np.
     axes = canvas(label, "Quantile residual", half=True, height=2.2)
     x, pit = x[~np.isnan(x)], pit[~np.isnan(x)]
     x = ranks_on(axes, x) if lopsided(x) else x
-    bins = shared.equal_bins(x, int(np.clip(len(x) // 25, 2, 10)))
-    centres, quartiles = shared.bin_means(bins, x), quartiles_by_bin(bins, pit)
-    rows = shared.some_rows(len(x), MOST_DOTS)
-    shared.draw_dots(axes, x[rows], pit[rows], **DOTS)
+    slices = bins.equal_bins(x, int(np.clip(len(x) // 25, 2, 10)))
+    centres, quartiles = bins.bin_means(slices, x), quartiles_by_bin(slices, pit)
+    rows = bins.some_rows(len(x), MOST_DOTS)
+    marks.dots(axes, x[rows], pit[rows], **DOTS)
     for level in QUARTILES:
         axes.axhline(level, **style.GUIDE)
     axes.plot(centres, quartiles[1], **style.OBSERVED_LINE)
@@ -70,15 +62,15 @@ def among_groups(
     label: str, codes: np.ndarray, labels: list[str], pit: np.ndarray
 ) -> tuple[Axes, np.ndarray]:
     """The same for groups: a line between each one's quartiles, and a dot at its median."""
-    axes = by_group(label, labels, "Quantile residual")
+    axes = marks.by_group(label, labels, "Quantile residual")
     codes, pit = codes[~np.isnan(codes)].astype(int), pit[~np.isnan(codes)]
-    rows, places = shared.some_rows(len(codes), MOST_DOTS), np.arange(len(labels))
+    rows, places = bins.some_rows(len(codes), MOST_DOTS), np.arange(len(labels))
     jitter = np.random.default_rng(0).uniform(-0.3, 0.3, len(rows))
-    shared.draw_dots(axes, pit[rows], codes[rows] + jitter, **DOTS)
+    marks.dots(axes, pit[rows], codes[rows] + jitter, **DOTS)
     for level in QUARTILES:
         axes.axvline(level, **style.GUIDE)
     low, medians, high = quartiles_by_bin(codes, pit)
-    shared.draw_spans(axes, places, low, high, level=True, **style.OBSERVED_LINE)
+    marks.spans(axes, places, low, high, level=True, **style.OBSERVED_LINE)
     axes.plot(medians, places, "o", color=style.INK, zorder=5)
     axes.set(xlim=(-0.03, 1.03), xticks=[0, 0.5, 1])
     return axes, medians
@@ -103,6 +95,8 @@ def ranks_on(axes: Axes, x: np.ndarray) -> np.ndarray:
     return rank(x)
 
 
-def quartiles_by_bin(bins: np.ndarray, values: np.ndarray) -> np.ndarray:
+def quartiles_by_bin(slices: np.ndarray, values: np.ndarray) -> np.ndarray:
     """A row for each quartile, and a column for each bin."""
-    return np.array([np.quantile(values[bins == b], QUARTILES) for b in range(bins.max() + 1)]).T
+    return np.array(
+        [np.quantile(values[slices == b], QUARTILES) for b in range(slices.max() + 1)]
+    ).T

@@ -42,7 +42,6 @@ RC: dict[Any, Any] = {
     "xtick.labelcolor": INK,
     "ytick.labelcolor": INK,
     "legend.frameon": False,
-    "savefig.dpi": 160,  # for artists drawn with rasterized=True
     "svg.fonttype": "none",  # text stays text: small files, and any script the reader can show
     "svg.hashsalt": "crossexam",  # the same ids, and so the same bytes, each time
 }

@@ -8,10 +8,15 @@ from crossexam.figures.names import Names
 FEATURED = 3
 
 
+def rankings(summary: dict[str, Any]) -> list[dict[str, Any]]:
+    """Each set of models whose scores can be compared."""
+    return summary["comparison"]["groups"] or [summary["comparison"]]
+
+
 def featured(summary: dict[str, Any]) -> list[str]:
     """The models shown in full: each ranking's choice and best, and then the top scorers."""
-    whole, fits = summary["comparison"], summary["models"]
-    leaders = {group[key] for group in whole["groups"] or [whole] for key in ("choice", "best")}
+    fits = summary["models"]
+    leaders = {group[key] for group in rankings(summary) for key in ("choice", "best")}
     order = sorted(fits, key=lambda name: (name not in leaders, -fits[name]["elpd"]))
     return [name for name in fits if name in leaders or name in order[:FEATURED]]
 

@@ -4,76 +4,57 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from crossexam.figures import style
+from crossexam.figures import bins, marks, style
 from crossexam.figures.canvas import canvas
-from crossexam.figures.histograms import draw_histogram
-from crossexam.figures.lessons.common import first_model, horizontal, measured, replicates_of
-from crossexam.figures.lessons.recipe import in_order, padded
-from crossexam.figures.names import Names
-from crossexam.figures.registry import Plot, kind
-from crossexam.figures.shared import draw_points, outcome_label, outside, replicate_label, some_rows
-from crossexam.figures.titles import check_title
-from crossexam.results import Examined, Results
+from crossexam.figures.histograms import check_histogram, measured
+from crossexam.figures.lessons.recipe import horizontal
+from crossexam.figures.registry import Plot, lesson_kind
+from crossexam.figures.view import View
 
 HEIGHT = 2.4
 
 
-@kind
-def evidence(results: Results, names: Names) -> Iterator[Plot]:
-    """Histograms of the first model's first check, and of the most telling of the others."""
-    name, model = first_model(results)
-    keys = measured(model)
-    for key in keys[:1] + most_telling(model, keys[1:]):
-        yield histogram(results, names, name, key)
+@lesson_kind
+def evidence(view: View) -> Iterator[Plot]:
+    """Histograms of the model's first check, and of the most telling of the others."""
+    keys = measured(view)
+    return (check_histogram(view, key) for key in keys[:1] + most_telling(view, keys[1:]))
 
 
-@kind
-def retrial(results: Results, names: Names) -> Iterator[Plot]:
-    """Histograms of the first model's most telling check, before and after the repair."""
-    _, model = first_model(results)
-    for key in most_telling(model, measured(model)):
-        for name in before_and_after(results):
-            if key in measured(results.models[name]):
-                yield histogram(results, names, name, key, HEIGHT)  # it stands beside a band
+@lesson_kind
+def retrial(view: View) -> Iterator[Plot]:
+    """Histograms of the model's most telling check, before and after the repair."""
+    for key in most_telling(view, measured(view)):
+        for each in before_and_after(view):
+            if key in measured(each):
+                yield check_histogram(each, key, HEIGHT)  # it stands beside a band
 
 
-@kind
-def bands(results: Results, names: Names) -> Iterator[Plot]:
-    """The data, over the range in which the first model and its repair expect 95% of them."""
-    x, xlabel = horizontal(results, names, first_model(results)[1])
-    rows = in_order(x, some_rows(len(x)))
-    models = {name: results.models[name] for name in before_and_after(results)}
-    ranges = {
-        name: np.quantile(replicates_of(model, 4000)[:, rows], [0.025, 0.975], axis=0)
-        for name, model in models.items()
-    }
-    limits = padded(np.vstack([*ranges.values(), *(m.fit.design.y[rows] for m in models.values())]))
-    for name, model in models.items():
-        (low, high), y = ranges[name], model.fit.design.y[rows]
-        axes = canvas(xlabel, outcome_label(model, names), half=True, height=HEIGHT)
-        axes.set(title=names.model(name), ylim=limits)
+@lesson_kind
+def bands(view: View) -> Iterator[Plot]:
+    """The data, over the range in which the model and its repair expect 95% of them."""
+    (x, xlabel), both = horizontal(view), before_and_after(view)
+    rows = bins.rows_along(x)
+    ranges = [np.quantile(each.replicates(4000)[:, rows], [0.025, 0.975], axis=0) for each in both]
+    limits = bins.padded(np.vstack([*ranges, *(each.y[rows] for each in both)]))
+    for each, (low, high) in zip(both, ranges, strict=True):
+        axes = canvas(xlabel, each.outcome, title=each.title, half=True, height=HEIGHT)
+        axes.set_ylim(limits)
         axes.fill_between(x[rows], low, high, color=style.LIGHT, linewidth=0)
-        axes.plot(x[rows], model.fit.fitted[rows], **style.MODEL_LINE)
-        draw_points(axes, x[rows], y)
-        facts = {"x": xlabel, "shown": len(rows), "outside": outside(y, low, high)}
-        yield Plot(name, axes, facts | {"widths": (high - low)[[0, -1]].tolist()})
+        axes.plot(x[rows], each.fit.fitted[rows], **style.MODEL_LINE)
+        marks.points(axes, x[rows], each.y[rows])
+        facts = {"x": xlabel, "shown": len(rows), "outside": bins.outside(each.y[rows], low, high)}
+        yield Plot(each.name, axes, facts | {"widths": (high - low)[[0, -1]].tolist()})
 
 
-def before_and_after(results: Results) -> list[str]:
+def before_and_after(view: View) -> list[View]:
     """The repair is the model that the rule chooses, or failing that the last one."""
-    first, *rest = results.models
-    choice = results.summary["comparison"]["choice"]
-    return [first, choice] if choice in rest else [first, *rest[-1:]]
+    others = [each for each in view.everyone() if each.name != view.name]
+    choice = [each for each in others if each.name == view.results.summary["comparison"]["choice"]]
+    return [view, *(choice or others[-1:])]
 
 
-def most_telling(model: Examined, keys: list[str]) -> list[str]:
+def most_telling(view: View, keys: list[str]) -> list[str]:
     """The one with the smallest adjusted p, if any could fail."""
-    live = [key for key in keys if model.checks[key].facts["p_adjusted"] is not None]
-    return sorted(live, key=lambda key: model.checks[key].facts["p_adjusted"])[:1]
-
-
-def histogram(results: Results, names: Names, name: str, key: str, height: float = 1.7) -> Plot:
-    model, axes = results.models[name], canvas(half=True, height=height)
-    axes.set_title(check_title(names, name, key, model.checks[key].facts))
-    facts = draw_histogram(axes, model.checks[key], replicate_label(model))
-    return Plot(f"{name}/{key}", axes, facts | {"model": name, "check": key})
+    p = {key: view.facts["checks"][key]["p_adjusted"] for key in keys}
+    return sorted((key for key in keys if p[key] is not None), key=p.__getitem__)[:1]

@@ -5,31 +5,25 @@ from collections.abc import Iterator
 import numpy as np
 
 from crossexam.checks.probe import ratio
-from crossexam.figures import style
+from crossexam.figures import bins, marks, style
 from crossexam.figures.canvas import canvas
-from crossexam.figures.histograms import bin_edges
-from crossexam.figures.lessons.common import first_model, predictors_used, replicates_of
-from crossexam.figures.lessons.recipe import padded
-from crossexam.figures.names import Names
-from crossexam.figures.registry import Plot, kind
-from crossexam.figures.shared import bin_means, draw_points, outcome_label, shorten, some_rows
-from crossexam.results import Results
+from crossexam.figures.registry import Plot, lesson_kind
+from crossexam.figures.view import View
 
 MOST_LEVELS = 6
 
 
-@kind
-def outcomes(results: Results, names: Names) -> Iterator[Plot]:
+@lesson_kind
+def outcomes(view: View) -> Iterator[Plot]:
     """Histograms of the observed outcome and of the first replicate, on the same axes."""
-    _, model = first_model(results)
-    y, replicates = model.fit.design.y, replicates_of(model, 4000)
+    y, replicates = view.y, view.replicates(4000)
     both = {"Observed": y, "Simulated": replicates[0]}
-    edges = bin_edges(np.concatenate(list(both.values())), y.max())
-    edges = np.append(edges[:-1:2], edges[-1]) if not model.fit.discrete else edges
+    edges = bins.bin_edges(np.concatenate(list(both.values())), y.max())
+    edges = np.append(edges[:-1:2], edges[-1]) if not view.fit.discrete else edges
     counts = {title: np.histogram(values, edges)[0] for title, values in both.items()}
     usual = np.quantile(skewness(replicates), [0.025, 0.975]).tolist()
     for title, values in both.items():
-        axes = canvas(outcome_label(model, names), "Rows", half=True, height=2.1)
+        axes = canvas(view.outcome, "Rows", half=True, height=2.1)
         look = {"facecolor": style.GREY} if title == "Observed" else style.REPLICATE_AREA
         axes.stairs(counts[title], edges, fill=True, **look)
         axes.set(title=title, ylim=(0, 1.05 * np.max(list(counts.values()))))
@@ -37,21 +31,20 @@ def outcomes(results: Results, names: Names) -> Iterator[Plot]:
         yield Plot(title.lower(), axes, {k: float(v) for k, v in facts.items()} | {"usual": usual})
 
 
-@kind
-def agreement(results: Results, names: Names) -> Iterator[Plot]:
+@lesson_kind
+def agreement(view: View) -> Iterator[Plot]:
     """Observed against simulated, row by row: for one replicate, and as R² for all of them."""
-    _, model = first_model(results)
-    y, replicates = model.fit.design.y, replicates_of(model, 4000)
-    rows = some_rows(len(y))
+    y, replicates = view.y, view.replicates(4000)
+    rows = bins.some_rows(len(y))
     real = r_squared(y, replicates)
     # If the model were right, the data would be just one more replicate.
     ideal = r_squared(replicates[1:], replicates[:-1])
 
-    label = outcome_label(model, names)
+    label = view.outcome
     axes = canvas(f"{label}, simulated", f"{label}, observed", height=3.1)
-    ends = padded(np.append(y[rows], replicates[0, rows]))
+    ends = bins.padded(np.append(y[rows], replicates[0, rows]))
     axes.plot(ends, ends, **style.GUIDE, label="y = x")
-    draw_points(axes, replicates[0, rows], y[rows])
+    marks.points(axes, replicates[0, rows], y[rows])
     above = float(np.mean(y > replicates[0]))
     yield Plot("one", axes, {"r_squared": float(real[0]), "above": above, "shown": len(rows)})
 
@@ -64,29 +57,28 @@ def agreement(results: Results, names: Names) -> Iterator[Plot]:
     yield Plot("all", axes, {"count": len(real), "real": middle(real), "ideal": middle(ideal)})
 
 
-@kind
-def leftovers(results: Results, names: Names) -> Iterator[Plot]:
+@lesson_kind
+def leftovers(view: View) -> Iterator[Plot]:
     """The first model's residuals against up to two columns that only its rivals use."""
-    _, model = first_model(results)
-    misses, rows = model.fit.design.y - model.fit.fitted, some_rows(len(results.data))
-    unused = [name for name in predictors_used(results) if name not in model.fit.design.predictors]
+    misses, rows = view.y - view.fit.fitted, bins.some_rows(len(view.data))
+    unused = [name for name in view.predictors() if name not in view.design.predictors]
     for name in unused[:2]:
-        values, means = results.data[name], {}
-        axes = canvas(names.label(name), "Observed less fitted", half=True, height=2.4)
+        values, means = view.data[name], {}
+        axes = canvas(view.names.label(name), "Observed less fitted", half=True, height=2.4)
         axes.axhline(0, **style.GUIDE)
         if values.dtype.kind == "f":
-            draw_points(axes, values.to_numpy()[rows], misses[rows])
+            marks.points(axes, values.to_numpy()[rows], misses[rows])
         else:
             levels, codes = np.unique(values.to_numpy(str), return_inverse=True)
             if len(levels) > MOST_LEVELS:
                 continue
-            means = dict(zip(levels.tolist(), bin_means(codes, misses).tolist(), strict=True))
+            means = dict(zip(levels.tolist(), bins.bin_means(codes, misses).tolist(), strict=True))
             jitter = np.random.default_rng(0).uniform(-0.25, 0.25, len(rows))
-            draw_points(axes, codes[rows] + jitter, misses[rows])
+            marks.points(axes, codes[rows] + jitter, misses[rows])
             at = np.arange(len(levels))
             bar: style.Style = {"color": style.ALERT, "lw": 3, "zorder": 6, "label": "Group mean"}
             axes.hlines(list(means.values()), at - 0.4, at + 0.4, **bar)
-            axes.set_xticks(at, [shorten(level, 30 // len(levels)) for level in means])
+            axes.set_xticks(at, [marks.shorten(level, 30 // len(levels)) for level in means])
         yield Plot(name, axes, {"means": means, "shown": len(rows)})
 
 

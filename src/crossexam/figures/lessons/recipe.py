@@ -6,95 +6,93 @@ from typing import Any
 import numpy as np
 from matplotlib.ticker import MaxNLocator
 
-from crossexam.figures import style
+from crossexam.figures import bins, marks, style
 from crossexam.figures.canvas import canvas
-from crossexam.figures.histograms import bin_edges
-from crossexam.figures.lessons.common import first_model, horizontal, measured, replicates_of
-from crossexam.figures.names import Names
-from crossexam.figures.registry import Plot, kind
-from crossexam.figures.shared import draw_points, outcome_label, some_rows
+from crossexam.figures.histograms import measured
+from crossexam.figures.registry import Plot, lesson_kind
+from crossexam.figures.view import View
 from crossexam.fit.fitting import Regression
-from crossexam.results import Examined, Results
 
 STEPS = 20
 STEP_POINTS = 120
 SPAN = 1000  # the stepper is given places on its axes, from 0 to this, and never the data
 
 
-@kind
-def twins(results: Results, names: Names) -> Iterator[Plot]:
+@lesson_kind
+def twins(view: View) -> Iterator[Plot]:
     """The data and the first replicate, on the same axes, each with the fitted curve."""
-    _, model = first_model(results)
-    x, xlabel = horizontal(results, names, model)
-    rows = in_order(x, some_rows(len(x)))
-    both = {"Observed": model.fit.design.y[rows], "Simulated": replicates_of(model, 1)[0][rows]}
+    x, xlabel = horizontal(view)
+    rows = bins.rows_along(x)
+    both = {"Observed": view.y[rows], "Simulated": view.replicates(1)[0][rows]}
     for title, y in both.items():
-        axes = canvas(xlabel, outcome_label(model, names), half=True, height=2.4)
-        axes.set_title(title)
-        axes.set_ylim(padded(np.concatenate(list(both.values()))))
-        axes.plot(x[rows], model.fit.fitted[rows], **style.MODEL_LINE)
-        draw_points(axes, x[rows], y)  # drawn alike, so that only the pattern can differ
+        axes = canvas(xlabel, view.outcome, title=title, half=True, height=2.4)
+        axes.set_ylim(bins.padded(np.concatenate(list(both.values()))))
+        axes.plot(x[rows], view.fit.fitted[rows], **style.MODEL_LINE)
+        marks.points(axes, x[rows], y)  # drawn alike, so that only the pattern can differ
         facts = {"x": xlabel, "shown": len(rows), "low": float(y.min()), "high": float(y.max())}
         yield Plot(title.lower(), axes, facts)
 
 
-@kind
-def steps(results: Results, names: Names) -> Iterator[Plot]:
+@lesson_kind
+def steps(view: View) -> Iterator[Plot]:
     """All that the stepper shows as it builds the histogram of the first check."""
-    _, model = first_model(results)
-    fit, keys = model.fit, measured(model)
+    fit, keys = view.fit, measured(view)
     if not isinstance(fit, Regression) or not keys:
         return
-    x, xlabel = horizontal(results, names, model)
-    rows = in_order(x, some_rows(len(x), STEP_POINTS))
-    plugin = model.replicates.draws == "plugin"
+    x, xlabel = horizontal(view)
+    rows = bins.rows_along(x, STEP_POINTS)
+    plugin = view.model.replicates.draws == "plugin"
     thetas = np.tile(fit.plugin, (STEPS, 1)) if plugin else fit.posterior.draws[:STEPS]
     curves = fit.own_scale(fit.model.family.mean(fit.model.at(thetas, rows)))
-    points, observed = replicates_of(model, STEPS)[:, rows], fit.design.y[rows]
-    across, up = padded(x), padded(np.vstack([points, observed]))
+    points, observed = view.replicates(STEPS)[:, rows], fit.design.y[rows]
+    across, up = bins.padded(x), bins.padded(np.vstack([points, observed]))
     facts = {
         "check": keys[0],
         "parameters": [
             dict(zip(fit.parameters.names, row, strict=True))
             for row in fit.parameters.values(thetas).tolist()
         ],
-        "values": model.checks[keys[0]].replicated[:STEPS].tolist(),
+        "values": view.model.checks[keys[0]].replicated[:STEPS].tolist(),
         "scatter": {
             "across": axis(xlabel, across),
-            "up": axis(outcome_label(model, names), up),
+            "up": axis(view.outcome, up),
             "x": places(x[rows], across),
             "observed": places(observed, up),
             "curves": places(curves, up),
             "points": places(points, up),
         },
-        "histogram": growing_histogram(model, keys[0]),
+        "histogram": growing_histogram(view, keys[0]),
     }
     yield Plot("steps", None, facts)
 
 
-def growing_histogram(model: Examined, key: str) -> dict[str, Any]:
+def horizontal(view: View) -> tuple[np.ndarray, str]:
+    """What to plot the outcome against, and its label: the one predictor, if there is one."""
+    predictors = view.design.predictors or view.predictors()
+    if len(predictors) == 1 and view.data[predictors[0]].dtype.kind == "f":
+        return view.data[predictors[0]].to_numpy(), view.label(predictors[0])
+    if view.design.predictors:
+        return view.fit.fitted, "Fitted value"
+    return view.data.index.to_numpy(float), "Row"
+
+
+def growing_histogram(view: View, key: str) -> dict[str, Any]:
     """A brick for each step, as (bin, level), and the finished bars."""
-    replicated, observed = model.checks[key].replicated, model.checks[key].facts["observed"]
-    edges = bin_edges(replicated, observed)
+    replicated, observed = (
+        view.model.checks[key].replicated,
+        view.model.checks[key].facts["observed"],
+    )
+    edges = bins.bin_edges(replicated, observed)
     counts, _ = np.histogram(replicated, edges)
-    bins = (np.digitize(replicated[:STEPS], edges[1:-1])).tolist()
-    limits = padded(np.append(edges, observed))
+    placed = np.digitize(replicated[:STEPS], edges[1:-1]).tolist()
+    limits = bins.padded(np.append(edges, observed))
     return {
         "across": axis("", limits),
         "edges": places(edges, limits),
         "observed": places(observed, limits),
-        "bricks": [(each, bins[:step].count(each)) for step, each in enumerate(bins)],
+        "bricks": [(each, placed[:step].count(each)) for step, each in enumerate(placed)],
         "bars": places(counts, (0, counts.max())),
     }
-
-
-def in_order(x: np.ndarray, rows: np.ndarray) -> np.ndarray:
-    return rows[np.argsort(x[rows], kind="stable")]
-
-
-def padded(values: np.ndarray) -> tuple[float, float]:
-    margin = 0.05 * np.ptp(values) or 1
-    return values.min() - margin, values.max() + margin
 
 
 def places(values: Any, limits: tuple[float, float]) -> Any:

@@ -1,0 +1,54 @@
+"""One model's results, with all that its figures have in common."""
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+
+from crossexam.figures.canvas import canvas
+from crossexam.figures.names import Names
+from crossexam.results import Results
+
+
+class View:
+    def __init__(self, results: Results, names: Names, name: str) -> None:
+        self.results, self.names, self.name, self.data = results, names, name, results.data
+        self.model, self.facts = results.models[name], results.summary["models"][name]
+        self.fit, self.design = self.model.fit, self.model.fit.design
+        self.y, self.title, success = self.design.y, names.model(name), self.design.success
+        self.outcome = names.label(self.design.outcome) + (f" = {success}" if success else "")
+        self.legend = "Plug-in replicates" if self.facts["draws"] == "plugin" else "Replicates"
+        self.yes_or_no = bool(self.y.max() == 1 and np.isin(self.replicates(5), (0, 1)).all())
+        self.binned = self.yes_or_no and len(self.y) >= 100  # many zeros and ones show nothing
+
+    def everyone(self) -> list["View"]:
+        """Every model of the scenario, this one included."""
+        return [View(self.results, self.names, name) for name in self.results.models]
+
+    def replicates(self, most: int) -> np.ndarray:
+        """On the outcome's own scale. Large data keep fewer, since each one says more."""
+        return self.fit.own_scale(self.model.replicates.kept[:most])
+
+    def label(self, column: str) -> str:
+        dated = column in self.data.attrs.get("dates", ())
+        return self.names.label(column) + (" (days since 1970)" if dated else "")
+
+    def panel(self, xlabel: str, ylabel: str) -> Axes:
+        """A half-width plot, headed by its model."""
+        return canvas(xlabel, ylabel, title=self.title, half=True, height=2.3)
+
+    def predictors(self) -> list[str]:
+        """Its own, and then those that only its rivals for the same outcome use."""
+        fits = [self.facts, *self.results.summary["models"].values()]
+        alike = [each for each in fits if each["outcome"] == self.design.outcome]
+        return list(dict.fromkeys(column for each in alike for column in each["predictors"]))
+
+    def columns(self) -> list[str]:
+        """Those worth looking along: what its checks go by, and then the predictors."""
+        named = [check["by"] for check in self.facts["checks"].values() if check["by"]]
+        return [c for c in dict.fromkeys(named + self.predictors()) if drawable(self.data[c])]
+
+
+def drawable(values: pd.Series) -> bool:
+    """Not blank, and not text that only names each row."""
+    names_rows = isinstance(values.dtype, pd.CategoricalDtype) and values.dropna().is_unique
+    return bool(values.notna().any()) and not names_rows
