@@ -21,7 +21,7 @@ def repetition(scenario: Scenario, point: Point, number: int) -> Scenario:
     """The scenario at one grid point, on a seed of its own."""
     simulation = scenario.data.simulate
     assert simulation
-    base = scenario.seed if simulation.seed is None else simulation.seed
+    base = simulation.seed_or(scenario.seed)
     where = sorted((key, float(value)) for key, value in point.items())
     seed = subseed(scenario.seed, base, "study", where, number) % 2**31  # R's seeds have 31 bits
     return scenario.at(point).but(seed=seed, data={"simulate": {"seed": seed}})

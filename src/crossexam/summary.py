@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from pydantic_core import to_jsonable_python
 
 from crossexam.checks.checking import Check
 from crossexam.compare.choice import Candidate, compare
@@ -36,8 +37,8 @@ def summarise(table: pd.DataFrame, data: pd.DataFrame, models: dict[str, Examine
         used = columns_used([model.fit.spec for model in models.values()], table.columns.tolist())
         summary["blanks"] = {name: count for name in used if (count := table[name].isna().sum())}
         summary["dropped"] = table.index.difference(data.index)[:20].tolist()
-    comparison = compare(candidates)
-    return plain(summary | {"models": facts, "comparison": comparison})
+    summary |= {"models": facts, "comparison": compare(candidates)}
+    return to_jsonable_python(summary, inf_nan_mode="null", fallback=np.generic.item)
 
 
 def model_facts(model: Examined) -> dict[str, Any]:
@@ -133,14 +134,3 @@ def prior_facts(fit: Regression) -> dict[str, float]:
     lower, median, upper = np.quantile(values, [0.05, 0.5, 0.95], method="inverted_cdf")
     observed = {"observed_min": y.min(), "observed_max": y.max()}
     return {"lower": lower, "median": median, "upper": upper, **observed}
-
-
-def plain(value: Any) -> Any:
-    """Strict JSON: Python's own types, and None for what is not finite."""
-    if isinstance(value, dict):
-        return {key: plain(item) for key, item in value.items()}
-    if isinstance(value, list | tuple):
-        return [plain(item) for item in value]
-    if isinstance(value, np.generic):
-        value = value.item()
-    return None if isinstance(value, float) and not np.isfinite(value) else value

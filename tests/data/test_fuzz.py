@@ -16,8 +16,9 @@ from crossexam.data.formula import build_design, matrix_at
 from crossexam.data.listing import python_listing, r_listing
 from crossexam.data.load import load_table, tidy_table
 from crossexam.data.parser import BINARY, parse
+from crossexam.data.recipes import SIMULATION_CALLS
 from crossexam.data.simulate import simulate
-from crossexam.data.syntax import FORMULA_CALLS, SIMULATION_CALLS
+from crossexam.data.syntax import FORMULA_CALLS
 from crossexam.data.tree import show
 from crossexam.errors import UserError
 

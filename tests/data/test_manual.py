@@ -9,7 +9,8 @@ import yaml
 from crossexam.config.scenario import DataSpec
 from crossexam.data.formula import build_design
 from crossexam.data.load import load_table
-from crossexam.data.syntax import FORMULA_CALLS, PLAIN_CALLS, SIMULATION_CALLS
+from crossexam.data.recipes import PLAIN_CALLS, SIMULATION_CALLS
+from crossexam.data.syntax import FORMULA_CALLS
 
 ROOT = Path(__file__).parents[2]
 DATA, FORMULAS = ((ROOT / "docs" / name).read_text("utf-8") for name in ("data.md", "formulas.md"))

@@ -6,7 +6,8 @@ import sys
 import pytest
 
 from crossexam.config.scenario import Simulation
-from crossexam.data.syntax import check_simulation, read_formula, row_count
+from crossexam.data.recipes import check_simulation, row_count
+from crossexam.data.syntax import read_formula
 from crossexam.errors import UserError
 
 

@@ -42,7 +42,7 @@ def test_pareto_k_matches_arviz(tree):
 def test_a_fit_to_other_rows_is_refused(analyse, rows):
     with pytest.raises(UserError, match="fitted to 42 rows"):
         analyse(rows.iloc[1:], POOLED)
-    with pytest.raises(UserError, match="other values than 'body_mass_g' at row 1"):
+    with pytest.raises(UserError, match="other values than 'body_mass_g' at rows 1"):
         analyse(rows.iloc[::-1], POOLED)
     with pytest.raises(UserError, match="cannot be refitted"):
         analyse(rows, POOLED, validation={"folds": 3})

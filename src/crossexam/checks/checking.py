@@ -67,7 +67,6 @@ def run_checks(
         facts["remedy"] = remedy = quantity.remedy if facts["verdict"] == "fail" else None
         facts["advice"] = advice(remedy, facts, reference) if remedy else None
         results[name] = Check(facts, column[1:])
-    del reference.observed  # each refers to the other, which would keep large arrays alive
     return results
 
 

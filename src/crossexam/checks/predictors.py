@@ -5,9 +5,8 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from crossexam.data.outcome import title
 from crossexam.data.terms import model_terms
-from crossexam.data.tree import names_in, quoted, show
+from crossexam.data.tree import names_in, quoted, show, title
 from crossexam.fit.fitting import Fit
 
 

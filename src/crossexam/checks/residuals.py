@@ -21,11 +21,8 @@ class Reference:
             self.checks = fit.model.family.default_checks(self.n, fit.design.trials)
             self.family, self.at = fit.model.family, fit.model.at(fit.plugin)
             self.mean, self.eta = self.family.mean(self.at), self.at.eta - fit.model.offset
-            sd, weight, basis = (
-                self.family.sd(self.at),
-                self.family.weight(self.at),
-                fit.model.basis(0),
-            )
+            sd, weight = self.family.sd(self.at), self.family.weight(self.at)
+            basis = fit.model.basis(0)
         else:
             self.yes_or_no = bool(np.isin(fit.replicates, (0, 1)).all())
             like = "binomial" if self.yes_or_no else "poisson" if fit.discrete else "gaussian"
@@ -36,7 +33,11 @@ class Reference:
         self.weight = np.broadcast_to(np.maximum(weight, 1e-100), self.n)
         self.span = np.linalg.qr(basis * self.weight[:, None])[0]
         self.predictors = predictors_of(fit, data, self.eta)
-        self.observed = Batch(self, TRANSFORMS[fit.design.transform].forward(fit.design.y)[None])
+
+    @property
+    def observed(self) -> "Batch":
+        design = self.fit.design
+        return Batch(self, TRANSFORMS[design.transform].forward(design.y)[None])
 
     def along(self, by: str | None) -> np.ndarray:
         """A column as numbers (text by its order, blanks as NaN), or else the fitted values."""

@@ -122,12 +122,11 @@ def row_density(
 
 def bridge(seen: np.ndarray, unseen: np.ndarray) -> float:
     """Bennett's (1976) estimate of that ratio, from the row's log-likelihood under both."""
+    from scipy.optimize import brentq  # slow to import
+
+    def imbalance(guess: float) -> float:
+        sides = (-np.logaddexp(0, guess - unseen), -np.logaddexp(0, seen - guess))
+        return np.subtract(*(np.logaddexp.reduce(side) - np.log(len(side)) for side in sides))
+
     low, high = min(np.median(unseen), seen.min()) - 30, max(seen.max(), unseen.max()) + 30
-    for _ in range(60):
-        middle = (low + high) / 2
-        sides = (-np.logaddexp(0, middle - unseen), -np.logaddexp(0, seen - middle))
-        up, down = (log_mean_exp(side[None])[0][0] for side in sides)
-        low, high = (middle, high) if up > down else (low, middle)
-        if high - low < 1e-4:
-            break
-    return float(middle)
+    return float(brentq(imbalance, low, high, xtol=1e-4))

@@ -44,10 +44,8 @@ def predict(fit: Fit, held_out: HeldOut) -> tuple[Predictions, Predictions]:
         rows = np.arange(block.start, block.stop)
         if isinstance(fit, Regression):
             draws = fit.posterior.draws[:count]
-            values, log_likelihood = (
-                simulate(fit, draws, rows),
-                fit.model.log_likelihood(draws, rows),
-            )
+            values = simulate(fit, draws, rows)
+            log_likelihood = fit.model.log_likelihood(draws, rows)
         else:
             values, log_likelihood = fit.replicates[:, rows], fit.pointwise[:, rows]
         # Truncated importance weights (Ionides 2008). Rows that they do not suit were refitted.

@@ -17,6 +17,9 @@ class Simulation(Settings):
     stream: Literal["numpy", "r"] = "numpy"
     columns: dict[str, str | float | list[Any]] = Field(min_length=1)
 
+    def seed_or(self, scenario_seed: int) -> int:
+        return scenario_seed if self.seed is None else self.seed
+
 
 class DataSpec(Settings):
     """Exactly one of `simulate`, `values` and `file`."""

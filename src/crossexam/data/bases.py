@@ -11,16 +11,12 @@ from crossexam.errors import UserError
 Learned = Callable[[np.ndarray], np.ndarray]
 
 
-def summary(statistic: Callable[[np.ndarray], float]) -> Callable[[np.ndarray], Learned]:
+def summary(statistic: Callable) -> Callable[[np.ndarray], Learned]:
     def learn(x: np.ndarray) -> Learned:
         value = np.asarray(statistic(x))
         return lambda _: value
 
     return learn
-
-
-def sd(x: np.ndarray) -> float:
-    return np.sqrt(np.sum((x - x.mean()) ** 2) / (x.size - 1))
 
 
 def scale(x: np.ndarray, center: Value, scale: Value) -> Learned:
@@ -77,17 +73,18 @@ def ns(x: np.ndarray, df: Value, knots: Value, boundary: Value) -> Learned:
     if not np.all(np.diff([ends[0], *inner, ends[1]]) >= 0) or np.isin(ends, inner).any():
         raise UserError("The knots must lie inside the range of the data.")
     padded = np.concatenate([np.repeat(ends[0], 4), inner, np.repeat(ends[1], 4)])
-    curvature = _b_splines(ends, padded, derivative=2)[:, 1:]
+    from scipy.interpolate import BSpline  # slow to import
+
+    all_but_first = np.eye(len(padded) - 4)[:, 1:]
+    curvature = BSpline(padded, all_but_first, 3)(ends, nu=2)
     natural = np.linalg.qr(curvature.T, mode="complete").Q[:, 2:]
+    spline = BSpline(padded, all_but_first @ natural, 3)
 
-    def block(new: np.ndarray) -> np.ndarray:
+    def columns(new: np.ndarray) -> np.ndarray:
         nearest = np.clip(new, *ends)
-        basis = _b_splines(nearest, padded)
-        if np.any(beyond := new - nearest):
-            basis += beyond[:, None] * _b_splines(nearest, padded, derivative=1)
-        return basis[:, 1:] @ natural
+        return spline(nearest) + (new - nearest)[:, None] * spline(nearest, nu=1)
 
-    return lambda new: np.vstack([block(new[i : i + 8192]) for i in range(0, len(new), 8192)])
+    return columns
 
 
 def _quantile_knots(x: np.ndarray, width: int, ends: np.ndarray) -> np.ndarray:
@@ -101,21 +98,6 @@ def _quantile_knots(x: np.ndarray, width: int, ends: np.ndarray) -> np.ndarray:
         elif tied.any():
             raise UserError(f"So many rows equal {end:g} that no knot falls inside. Give knots.")
     return knots
-
-
-def _b_splines(x: np.ndarray, knots: np.ndarray, derivative: int = 0) -> np.ndarray:
-    """Cubic B-splines by the Cox-de Boor recursion. SciPy's take longer to import than a fit."""
-    span = np.minimum(np.searchsorted(knots, x, side="right") - 1, len(knots) - 5)
-    basis = (span[:, None] == np.arange(len(knots) - 1)).astype(float)
-    for degree in (1, 2, 3):
-        widths = knots[degree:] - knots[:-degree]
-        basis /= np.where(widths > 0, widths, np.inf)
-        if degree > 3 - derivative:
-            basis = degree * (basis[:, :-1] - basis[:, 1:])
-        else:
-            rising, falling = x[:, None] - knots[: -degree - 1], knots[degree + 1 :] - x[:, None]
-            basis = rising * basis[:, :-1] + falling * basis[:, 1:]
-    return basis
 
 
 def _check_room(x: np.ndarray, width: int) -> None:

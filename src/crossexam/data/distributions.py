@@ -34,26 +34,6 @@ def _special() -> ModuleType:
     return special
 
 
-def _stretched(source: Callable, n: int, start: np.ndarray, width: np.ndarray) -> np.ndarray:
-    """R spends no random number on a row whose width is zero."""
-    varies = np.broadcast_to(width != 0, n)
-    standard = np.zeros(n)
-    standard[varies] = source(np.count_nonzero(varies))
-    return start + width * standard
-
-
-def _normal(rng: Random, n: int, mean: np.ndarray, sd: np.ndarray) -> np.ndarray:
-    if isinstance(rng, RStream):
-        return _stretched(rng.standard_normal, n, mean, sd)
-    return rng.normal(mean, sd, n)
-
-
-def _uniform(rng: Random, n: int, low: np.ndarray, high: np.ndarray) -> np.ndarray:
-    if isinstance(rng, RStream):
-        return _stretched(rng.random, n, low, high - low)
-    return rng.uniform(low, high, n)
-
-
 def _ar1(rng: Random, n: int, rho: np.ndarray, sd: np.ndarray) -> np.ndarray:
     kept = single(rho, "correlation")
     fresh = (1 - kept**2) ** 0.5
@@ -94,19 +74,19 @@ DISTRIBUTIONS = {
         "min = 0, max = 1",
         "min must not be above max",
         lambda low, high: (low <= high) & np.isfinite(high - low),
-        _uniform,
+        lambda rng, n, low, high: rng.uniform(low, high, n),
     ),
     "normal": Distribution(
         "mean = 0, sd = 1",
         "sd must not be negative",
         lambda mean, sd: sd >= 0,
-        _normal,
+        lambda rng, n, mean, sd: rng.normal(mean, sd, n),
     ),
     "lognormal": Distribution(
         "meanlog = 0, sdlog = 1",
         "sdlog must not be negative",
         lambda mean, sd: sd >= 0,
-        lambda rng, n, mean, sd: np.exp(_normal(rng, n, mean, sd)),
+        lambda rng, n, mean, sd: np.exp(rng.normal(mean, sd, n)),
     ),
     "ar1": Distribution(
         "rho, sd = 1",

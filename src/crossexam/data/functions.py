@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import reduce
+from functools import partial, reduce
 
 import numpy as np
 
@@ -97,8 +97,7 @@ OPERATORS: dict[str, Callable] = {
 
 SAME_IN_NUMPY = ["exp", "log1p", "log2", "log10", "sqrt", "abs", "sign", "sin", "cos", "tan"]
 FUNCTIONS = {
-    **{name: Function("x", on_numbers(getattr(np, name))) for name in SAME_IN_NUMPY},
-    "floor": Function("x", on_numbers(np.floor)),
+    **{name: Function("x", on_numbers(getattr(np, name))) for name in [*SAME_IN_NUMPY, "floor"]},
     "ceiling": Function("x", on_numbers(np.ceil)),
     "pmin": Function("x, y", on_numbers(np.minimum)),
     "pmax": Function("x, y", on_numbers(np.maximum)),
@@ -118,7 +117,7 @@ SUMMARIES = {
     "median": Function("x", bases.summary(np.median)),
     "min": Function("x", bases.summary(np.min)),
     "max": Function("x", bases.summary(np.max)),
-    "sd": Function("x", bases.summary(bases.sd)),
+    "sd": Function("x", bases.summary(partial(np.std, ddof=1))),
 }
 BASES = {
     "scale": Function("x, center = TRUE, scale = TRUE", bases.scale),

@@ -5,14 +5,13 @@ The other language draws different numbers from the same model.
 """
 
 import keyword
-import math
 import re
 import unicodedata
 from collections.abc import Iterable, Mapping
 
 from crossexam.config.scenario import Simulation
 from crossexam.data.parser import parse
-from crossexam.data.syntax import check_simulation, row_count, seed_of
+from crossexam.data.recipes import check_simulation, row_count
 from crossexam.data.translate import is_logical, is_random, to_python, to_r
 from crossexam.data.tree import Call, Constant, Node, exactly, names_in, quoted, spelt, walk
 from crossexam.streams import subseed
@@ -51,13 +50,12 @@ def r_listing(simulation: Simulation, parameters: Mapping[str, float], seed: int
     trees, numbers, n = _plan(simulation, parameters)
     names = {"n": n, "row": "row", "pi": "pi", "T": "T", "F": "F"} | {x: x for x in parameters}
     lines = _helpers(R_HELPERS, trees.values())
-    lines.append(f"set.seed({int(math.fmod(seed_of(simulation, seed), 2**31))})")
+    lines.append(f"set.seed({simulation.seed_or(seed)})")
     lines += [f"{quoted(name)} <- {exactly(value)}" for name, value in numbers.items()]
     if "row" in names_in(*trees.values()) and "row" not in parameters:
         lines.append(f"row <- seq_len({n})")
     for name, tree in trees.items():
-        source = to_r(tree, names, n, by_quantile=simulation.stream == "r")
-        repeated = _is_short(tree, trees)
+        source, repeated = to_r(tree, names, n), _is_short(tree, trees)
         lines.append(f"{quoted(name)} <- " + (f"rep_len({source}, {n})" if repeated else source))
         names[name] = name
     columns = ", ".join(map(quoted, trees))
@@ -74,20 +72,17 @@ def python_listing(simulation: Simulation, parameters: Mapping[str, float], seed
     lines += _helpers(PYTHON_HELPERS, trees.values())
     lines += [f"{variables[name]} = {exactly(value)}" for name, value in numbers.items()]
     if simulation.stream == "r":
-        lines.append(f"rng = np.random.default_rng({abs(seed_of(simulation, seed))})")
+        lines.append(f"rng = np.random.default_rng({simulation.seed_or(seed)})")
     if "row" in names_in(*trees.values()) and "row" not in parameters:
         lines.append(f"row = np.arange(1.0, {n} + 1)")
     logicals: set[str] = set()
     for name, tree in trees.items():
         if simulation.stream == "numpy" and is_random(tree):
-            key = subseed(seed_of(simulation, seed), "simulate", name)
+            key = subseed(simulation.seed_or(seed), "simulate", name)
             lines.append(f"rng = np.random.Generator(np.random.SFC64({key}))")
-        source = to_python(tree, names, n, logicals)
-        repeated = _is_short(tree, trees)
-        lines.append(
-            f"{variables[name]} = " + (f"np.resize({source}, {n})" if repeated else source)
-        )
+        source, repeated = to_python(tree, names, n, logicals), _is_short(tree, trees)
         names[name] = variables[name]
+        lines.append(f"{names[name]} = " + (f"np.resize({source}, {n})" if repeated else source))
         recipe = simulation.columns[name]
         if is_logical(tree, logicals) or (isinstance(recipe, list) and type(recipe[0]) is bool):
             logicals.add(name)

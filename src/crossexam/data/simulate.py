@@ -11,8 +11,8 @@ from crossexam.data.distributions import CHOICE, DISTRIBUTIONS, Random, choose
 from crossexam.data.evaluate import BUILT_IN, Evaluator
 from crossexam.data.functions import bind
 from crossexam.data.parser import parse
+from crossexam.data.recipes import check_simulation, row_count
 from crossexam.data.rstream import RStream
-from crossexam.data.syntax import check_simulation, row_count, seed_of
 from crossexam.data.tree import Call, Node, show, spelt
 from crossexam.data.values import Factor, Value, categories, constant, numbers, picked
 from crossexam.errors import UserError, about, in_rows
@@ -55,7 +55,7 @@ class _Sampler(Evaluator):
 
 def simulate(simulation: Simulation, parameters: Mapping[str, float], seed: int) -> pd.DataFrame:
     check_simulation(simulation, parameters)
-    seed = seed_of(simulation, seed)
+    seed = simulation.seed_or(seed)
     shared = RStream(seed) if simulation.stream == "r" else None
     n = row_count(simulation, parameters)
     rows = np.arange(1, n + 1)

@@ -1,28 +1,17 @@
-"""Check formulas and simulations without any data, so that a mistake is found before any work."""
+"""Check a formula without any data, so that a mistake is found before any work."""
 
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import lru_cache
 
-import numpy as np
-
-from crossexam.config.scenario import Simulation
-from crossexam.data import limits
-from crossexam.data.distributions import CHOICE, DISTRIBUTIONS
-from crossexam.data.evaluate import BUILT_IN, Evaluator
-from crossexam.data.functions import FUNCTIONS, IN_FORMULAS, OPERATORS, SUMMARIES, bind
+from crossexam.data.functions import IN_FORMULAS, OPERATORS, bind
 from crossexam.data.parser import parse
 from crossexam.data.tree import NAME, Call, Constant, Name, Node, names_in, quoted, show, walk
-from crossexam.data.values import constant, single
 from crossexam.errors import UserError, about, did_you_mean
 
 TERM_OPERATORS = ("+", "-", "*", ":", "/", "^", "(")
 FORMULA_CALLS = {name: entry.parameters for name, entry in IN_FORMULAS.items()}
-PLAIN_CALLS = {name: entry.parameters for name, entry in FUNCTIONS.items()}
-SIMULATION_CALLS = {
-    name: entry.parameters for name, entry in (DISTRIBUTIONS | FUNCTIONS | SUMMARIES).items()
-} | {"choice": CHOICE}
 OTHER_NAMES = {"rnorm": "normal", "runif": "uniform", "rpois": "poisson", "rbinom": "binomial"}
 OTHER_NAMES |= {"rt": "student", "rexp": "exponential", "sample": "choice"}
 OTHER_NAMES |= {"C": "factor", "s": "ns", "bs": "ns", "ln": "log"}
@@ -99,7 +88,7 @@ def _sort_parts(outcome: Node | None, right: Node) -> Formula:
             case _:
                 parts.append(part)
     for node in [*offsets, *(variable for part in parts for variable in variables_of(part))]:
-        _check_calls(node, FORMULA_CALLS)
+        check_calls(node, FORMULA_CALLS)
     return Formula(outcome, intercept, tuple(parts), tuple(dict.fromkeys(offsets)))
 
 
@@ -118,12 +107,12 @@ def _check_outcome(outcome: Node) -> None:
     if paired and len(sides) != 2:
         raise UserError("cbind() takes two counts: cbind(successes, failures).")
     for side in sides:
-        _check_calls(side, FORMULA_CALLS)
+        check_calls(side, FORMULA_CALLS)
     if not names_in(outcome) or "." in names_in(outcome):
         raise UserError("Name the outcome's column before the ~.")
 
 
-def _check_calls(tree: Node, allowed: Mapping[str, str]) -> None:
+def check_calls(tree: Node, allowed: Mapping[str, str]) -> None:
     for node in walk(tree):
         if not isinstance(node, Call) or node.function in OPERATORS:
             continue
@@ -139,59 +128,3 @@ def _check_calls(tree: Node, allowed: Mapping[str, str]) -> None:
             raise UserError(f"{name}() is not allowed. Write {ours}({allowed[ours]}).")
         else:
             raise UserError(f"{name}() is not an allowed function. {did_you_mean(name, allowed)}")
-
-
-def check_simulation(simulation: Simulation, parameters: Mapping[str, float]) -> None:
-    row_count(simulation, parameters)
-    seed_of(simulation, 0)
-    known = [*parameters, "n", "row", *BUILT_IN]
-    for name, recipe in simulation.columns.items():
-        with about(f"columns.{name}"):
-            if name in parameters:
-                raise UserError("A parameter has the same name. Rename one of them.")
-            if isinstance(recipe, str):
-                _check_expression(recipe, SIMULATION_CALLS, known, list(simulation.columns))
-            else:
-                _check_list(recipe if isinstance(recipe, list) else [recipe])
-        known.append(name)
-
-
-def seed_of(simulation: Simulation, seed: int) -> int:
-    """A simulation's own seed comes before the scenario's."""
-    seed = seed if simulation.seed is None else simulation.seed
-    if simulation.stream == "r" and abs(seed) >= 2**31:
-        raise UserError(f"seed: With stream: r it must be under {2**31:,}, as in R.")
-    return seed
-
-
-def row_count(simulation: Simulation, parameters: Mapping[str, float]) -> int:
-    with about("n"):
-        tree = _check_expression(str(simulation.n), PLAIN_CALLS, [*parameters, *BUILT_IN], [])
-        known = BUILT_IN | dict(parameters)
-        evaluator = Evaluator(np.array(0), lambda name, _: constant(known[name]))
-        n = single(evaluator.column(tree), "number of rows")
-        limits.check_table(n, len(simulation.columns))
-        if n < 1 or abs(n - round(n)) > 1e-6:
-            raise UserError(f"The number of rows must be a whole number, 1 or more, not {n:g}.")
-        return round(n)
-
-
-def _check_list(items: list) -> None:
-    if not items:
-        raise UserError("The list is empty.")
-    for item in items:
-        if not (isinstance(item, str) or (isinstance(item, int | float) and abs(item) < 1e308)):
-            raise UserError(f"Each value must be a number or text, not {excerpt(str(item))}.")
-
-
-def _check_expression(
-    text: str, allowed: Mapping[str, str], known: list[str], columns: list[str]
-) -> Node:
-    tree = parse(text)
-    _check_calls(tree, allowed)
-    for name in names_in(tree):
-        if name not in known:
-            early = "Columns are drawn in order, so define it above this one."
-            hint = early if name in columns else did_you_mean(name, known)
-            raise UserError(f"'{name}' is not a parameter or an earlier column. {hint}")
-    return tree

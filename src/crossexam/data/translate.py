@@ -4,7 +4,7 @@ import ast
 from collections.abc import Collection, Mapping
 
 from crossexam.data.functions import bind
-from crossexam.data.syntax import SIMULATION_CALLS
+from crossexam.data.recipes import SIMULATION_CALLS
 from crossexam.data.tree import (
     Call,
     Constant,
@@ -18,29 +18,20 @@ from crossexam.data.tree import (
     walk,
 )
 
-# Each random function in numpy and in R, and in R by quantile, as `stream: r` draws it.
+# Each random function in numpy, and in R as `stream: r` draws it.
 RANDOM = {
     "uniform": ("rng.uniform({0}, {1}, {n})", "runif({n}, {0}, {1})"),
     "normal": ("rng.normal({0}, {1}, {n})", "rnorm({n}, {0}, {1})"),
     "lognormal": ("rng.lognormal({0}, {1}, {n})", "rlnorm({n}, {0}, {1})"),
-    "exponential": ("rng.exponential(1 / {0}, {n})", "rexp({n}, {0})", "qexp(runif({n}), {0})"),
-    "gamma": (
-        "rng.gamma({0}, 1 / {1}, {n})",
-        "rgamma({n}, {0}, {1})",
-        "qgamma(runif({n}), {0}, {1})",
-    ),
-    "poisson": ("rng.poisson({0}, {n})", "rpois({n}, {0})", "qpois(runif({n}), {0})"),
+    "exponential": ("rng.exponential(1 / {0}, {n})", "qexp(runif({n}), {0})"),
+    "gamma": ("rng.gamma({0}, 1 / {1}, {n})", "qgamma(runif({n}), {0}, {1})"),
+    "poisson": ("rng.poisson({0}, {n})", "qpois(runif({n}), {0})"),
     "negative_binomial": (
         "negative_binomial(rng, {n}, {0}, {1})",
-        "rnbinom({n}, size = {1}, mu = {0})",
         "qnbinom(runif({n}), size = {1}, mu = {0})",
     ),
-    "binomial": (
-        "rng.binomial(np.int64({0}), {1}, {n})",
-        "rbinom({n}, {0}, {1})",
-        "qbinom(runif({n}), {0}, {1})",
-    ),
-    "bernoulli": ("rng.binomial(1, {0}, {n})", "rbinom({n}, 1, {0})", "qbinom(runif({n}), 1, {0})"),
+    "binomial": ("rng.binomial(np.int64({0}), {1}, {n})", "qbinom(runif({n}), {0}, {1})"),
+    "bernoulli": ("rng.binomial(1, {0}, {n})", "qbinom(runif({n}), 1, {0})"),
     "student": ("student(rng, {n}, {0}, {1}, {2})", "student({n}, {0}, {1}, {2})"),
     "ar1": ("ar1(rng, {n}, {0}, {1})", "ar1({n}, {0}, {1})"),
     "choice": ("choice(rng, {n}, {0}, {1})", "choice({n}, {0}, {1})"),
@@ -81,7 +72,7 @@ def is_logical(node: Node, logicals: Collection[str]) -> bool:
     return False
 
 
-def to_r(node: Node, names: Mapping[str, str], n: str, *, by_quantile: bool) -> str:
+def to_r(node: Node, names: Mapping[str, str], n: str) -> str:
     """`names` gives the variable that stands for a name, and `n` the one that counts the rows."""
     if isinstance(node, Name):
         return quoted(names[node.name])
@@ -89,9 +80,9 @@ def to_r(node: Node, names: Mapping[str, str], n: str, *, by_quantile: bool) -> 
         return exactly(node.value) if isinstance(node.value, float) else show(node)
     ordered = node.function in RANDOM or node.function == "ifelse"
     nodes = bind(node, SIMULATION_CALLS[node.function]) if ordered else node.arguments
-    parts = [to_r(part, names, n, by_quantile=by_quantile) for part in nodes]
+    parts = [to_r(part, names, n) for part in nodes]
     if node.function in RANDOM:
-        return RANDOM[node.function][-1 if by_quantile else 1].format(*parts, n=n)
+        return RANDOM[node.function][1].format(*parts, n=n)
     if node.function == "ifelse":  # R's is only as long as its test, which may be one value
         test = parts[0] if is_random(nodes[0]) else f"rep_len({parts[0]}, {n})"
         return f"ifelse({test}, {parts[1]}, {parts[2]})"

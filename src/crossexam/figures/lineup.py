@@ -25,11 +25,9 @@ def lineup(view: View) -> Iterator[Plot]:
     axes = canvas()
     cast(Figure, axes.figure).set_size_inches(6.2, 4.4)  # it has no small text to keep legible
     axes.set(xticks=[], yticks=[], xlim=(0, COLUMNS), ylim=(-ROWS, 0), frame_on=False)
-    frames = (
-        across + np.array([0.03, 0.97, 0.97, 0.03, 0.03]),
-        -down - [0.17, 0.17, 0.98, 0.98, 0.17],
-    )
-    axes.plot(*map(marks.broken, frames), color=style.GREY, linewidth=0.6)
+    corners = np.array([[0.03, 0.97, 0.97, 0.03, 0.03], [0.17, 0.17, 0.98, 0.98, 0.17]])
+    frames = marks.broken(across + corners[0]), marks.broken(-down - corners[1])
+    axes.plot(*frames, color=style.GREY, linewidth=0.6)
     dots = (across + 0.08 + 0.84 * unit(x)).ravel(), (-down - 0.93 + 0.71 * unit(panels)).ravel()
     marks.dots(axes, *dots, linewidth=2.4 if len(x) > 40 else 4)
     for place in range(PANELS):

@@ -25,9 +25,7 @@ def residuals(view: View) -> Iterator[Plot]:
     along = {column: (view.label(column), view.data[column]) for column in columns[:MOST_COLUMNS]}
     if len(view.design.predictors) != 1 and not bins.flat(view.fit.fitted):
         along = {"(fitted)": ("Fitted value", pd.Series(view.fit.fitted))} | along
-    ordered = (
-        each["remedy"] == "order" and not each["by"] for each in view.facts["checks"].values()
-    )
+    ordered = (c["remedy"] == "order" and not c["by"] for c in view.facts["checks"].values())
     if not along or any(ordered):
         along["(row)"] = ("Row", view.data.index.to_series())
     facts = {"model": view.name, "shown": min(len(pit), MOST_DOTS)}

@@ -10,7 +10,7 @@ import pandas as pd
 from crossexam.config.scenario import ModelSpec
 from crossexam.data.design import Design
 from crossexam.data.formula import build_design
-from crossexam.errors import UserError, listed
+from crossexam.errors import UserError, in_rows, listed
 from crossexam.fit.model import Rows
 from crossexam.fit.transforms import TRANSFORMS
 
@@ -24,26 +24,13 @@ class Imported:
     seed: int
     replicates: np.ndarray  # draws x rows, on the scale of the formula's left side
     pointwise: np.ndarray  # log-likelihoods of the same draws
-
-    @property
-    def discrete(self) -> bool:
-        return bool((self.replicates == np.round(self.replicates)).all())
-
-    @property
-    def complexity(self) -> float:
-        """Nothing says how many parameters it has, so count the effective ones, as WAIC does."""
-        return round(float(self.pointwise.var(axis=0).sum()), 1)
+    means: np.ndarray  # of each row's replicates
+    discrete: bool
+    complexity: float
 
     @property
     def fitted(self) -> np.ndarray:
         return self.own_scale(self.means)
-
-    @property
-    def means(self) -> np.ndarray:
-        """Each row's mean over replicates; one value for all if they differ only by chance."""
-        means = self.replicates.mean(axis=0)
-        chance = self.replicates.var(axis=0).mean() / len(self.replicates)
-        return means if means.var() > 3 * chance else np.full_like(means, means.mean())
 
     def own_scale(self, values: np.ndarray) -> np.ndarray:
         return TRANSFORMS[self.design.transform].back(values)
@@ -75,13 +62,18 @@ def import_fit(spec: ModelSpec, data: pd.DataFrame, seed: int, source: Any = Non
     observed = np.ravel(variable(source, "observed_data", design.outcome, name))
     y = TRANSFORMS[design.transform].forward(design.y)
     if observed.shape != y.shape or not (same := np.isclose(observed, y, rtol=1e-5, atol=0)).all():
-        where = f" at row {listed(design.rows[~same])}" if observed.shape == y.shape else ""
+        where = f" at {in_rows(design.rows[~same])}" if observed.shape == y.shape else ""
         raise UserError(
             f"{name} was fitted to other values than '{design.outcome}'{where}. "
             "Use the same rows in the same order, and the same transform in the formula."
         )
     order = np.random.default_rng(seed).permutation(len(replicates))  # mixes the chains
-    return Imported(spec, design, seed, replicates[order], pointwise[order])
+    means, discrete = replicates.mean(axis=0), bool((replicates == np.round(replicates)).all())
+    if means.var() <= 3 * replicates.var(axis=0).mean() / len(replicates):  # only by chance
+        means[:] = means.mean()
+    effective = round(float(pointwise.var(axis=0).sum()), 1)  # parameters, as WAIC counts them
+    draws = replicates[order], pointwise[order]
+    return Imported(spec, design, seed, *draws, means, discrete, effective)
 
 
 def read_arviz(path: str) -> Any:
