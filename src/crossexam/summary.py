@@ -72,8 +72,8 @@ def model_facts(model: Examined) -> dict[str, Any]:
     if isinstance(fit, Regression):
         return facts | fit_facts(fit)
     unknown = dict.fromkeys(("family", "link", "sigma", "r_squared", "loglik", "sampler"))
-    empty: dict = {"coefficients": {}, "other_parameters": {}, "prior_predictive": None}
-    return facts | unknown | empty
+    unknown |= dict.fromkeys(("prior_predictive", "prior_cost"))
+    return facts | unknown | {"coefficients": {}, "other_parameters": {}}
 
 
 def fit_facts(fit: Regression) -> dict[str, Any]:
@@ -94,6 +94,7 @@ def fit_facts(fit: Regression) -> dict[str, Any]:
             "ess": round(fit.posterior.ess),
         },
         "prior_predictive": prior_facts(fit),
+        "prior_cost": prior_cost(fit),
     }
     if model.conjugate:
         target, left = model.y - model.offset, model.y - model.at(fit.plugin).eta
@@ -134,3 +135,13 @@ def prior_facts(fit: Regression) -> dict[str, float]:
     lower, median, upper = np.quantile(values, [0.05, 0.5, 0.95], method="inverted_cdf")
     observed = {"observed_min": y.min(), "observed_max": y.max()}
     return {"lower": lower, "median": median, "upper": upper, **observed}
+
+
+def prior_cost(fit: Regression) -> float | None:
+    """The log-likelihood lost to the default prior on a shape or size, if it is large."""
+    model, classical = fit.model, fit.classical
+    if model.family.located or not (classical and model.family.extras):
+        return None
+    held = np.append(classical.theta[:-1], fit.posterior.draws[:, -1].mean())
+    cost = classical.loglik - model.log_likelihood(held).sum()
+    return cost if cost > 2 and fit.parameters.priors[-1].default else None

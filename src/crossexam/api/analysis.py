@@ -10,7 +10,7 @@ from typing import Any
 
 import pandas as pd
 
-from crossexam.api import tables
+from crossexam.api.tables import Tables
 from crossexam.config.scenario import Scenario
 from crossexam.errors import UserError, require
 from crossexam.fit.fitting import Regression
@@ -60,7 +60,7 @@ class Figures(dict[str, Figure]):
         return f"<div>{images}<p>{html.escape(words)}</p></div>"
 
 
-class Analysis:
+class Analysis(Tables):
     """Prints, and shows in a notebook, as the answer. `summary` is what summary.json holds."""
 
     def __init__(self, scenario: Scenario, results: Results, index: pd.Index | None) -> None:
@@ -75,30 +75,9 @@ class Analysis:
         return self.summary["comparison"]["choice"]
 
     @property
-    def advice(self) -> dict[str, dict[str, str]]:
+    def advice(self) -> dict[str, dict[str, Any]]:
         """Models worth trying next, to pass as `models=`."""
         return {name: dict(each["settings"]) for name, each in next_models(self.summary).items()}
-
-    @property
-    def coefficients(self) -> pd.DataFrame:
-        return tables.coefficients(self.summary)
-
-    @property
-    def checks(self) -> pd.DataFrame:
-        return tables.checks(self.summary)
-
-    @property
-    def comparison(self) -> pd.DataFrame:
-        return tables.comparison(self.summary)
-
-    @property
-    def accuracy(self) -> pd.DataFrame:
-        return tables.accuracy(self.summary)
-
-    @property
-    def pointwise(self) -> pd.DataFrame:
-        """By model, and then by the data's own index."""
-        return tables.pointwise(self._results, self._index)
 
     def draws(self, model: str) -> pd.DataFrame:
         """The posterior: a row for each draw, and a column for each parameter."""

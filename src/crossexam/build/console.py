@@ -36,6 +36,8 @@ def plain_errors() -> Iterator[None]:
     """End the program on the user's mistake, or a full disk, with one line."""
     try:
         yield
+    except BrokenPipeError:  # as after `| head`
+        os._exit(1)
     except (UserError, OSError) as error:
         sys.exit(explain(error))
 

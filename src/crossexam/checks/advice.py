@@ -47,7 +47,11 @@ def heavier_tails(check: dict[str, Any], fit: Reference) -> Change:
 def changing_spread(check: dict[str, Any], fit: Reference) -> Change:
     if not fit.family.located:
         return heavier_tails(check | {"direction": "high"}, fit)
-    along = quoted(check["by"]) if check["by"] else found(fit, "spread_trend").get("predictor")
+    trend = QUANTITIES["spread_trend"].build(fit)
+    along = quoted(check["by"]) if check["by"] else trend and trend.detail["predictor"]
+    x = fit.data.get(str(along).strip("`"))
+    if x is not None and x.dtype == float and x.min() > 0 and x.max() > 20 * x.median():
+        along = f"log({along})"  # else its largest value alone would settle the slope
     spread = fit.fit.spec.spread
     if along is None or along in [term.strip() for term in (spread or "~")[1:].split("+")]:
         return {}
@@ -75,31 +79,34 @@ def add_curve(check: dict[str, Any], fit: Reference) -> Change:
         return plus(fit, *line, f"I({quoted(by)}^2)")
     # A bend along the fitted values may come from one predictor or from two together.
     probes = [probe for name in ("bends", "interaction") if (probe := QUANTITIES[name].build(fit))]
-    if not probes:
-        return {}
-    return plus(fit, max(probes, key=lambda each: each.statistic(fit.observed)[0]).detail["term"])
+    if probes:
+        best = max(probes, key=lambda each: each.statistic(fit.observed)[0])
+        return plus(fit, best.detail["term"])
+    columns = [name for each in fit.predictors if each.curved for name in each.columns]
+    return in_place_of(fit, columns[0], spline=True) if len(columns) == 1 else {}
 
 
 def add_groups(check: dict[str, Any], fit: Reference) -> Change:
-    """A mean for each group, in place of terms that it would make redundant."""
-    by, x = check["by"], fit.along(check["by"])
-    levels = len(np.unique(x[~np.isnan(x)]))
-    if fit.is_text(by):
-        term = quoted(by)
-    else:
-        term = f"factor({quoted(by)})" if levels <= min(30, fit.n / 2) else f"ns({quoted(by)}, 5)"
+    by = check["by"]
+    many = not fit.is_text(by) and fit.data[by].nunique() > min(30, fit.n / 2)
+    return in_place_of(fit, by, spline=many)
+
+
+def in_place_of(fit: Reference, by: str, spline: bool) -> Change:
+    """A spline or a mean for each value, in place of the terms that it would make redundant."""
     (terms,) = model_terms(fit.fit.spec.formula, None, fit.data.columns.tolist())
     products = [[terms.variables[i] for i in product] for product in terms.terms]
     kept = [":".join(map(show, nodes)) for nodes in products if names_in(*nodes) != [by]]
     offsets = [f"offset({show(node)})" for node in terms.formula.offsets]
-    if len(fit.span.T) + min(levels, 5 if "ns(" in term else levels) >= fit.n:
+    had = sum(by in term for term in fit.fit.design.mean.terms)
+    values, width = fit.data[by].nunique(), max(5, had + 2)
+    if spline and width < values:
+        term = f"ns({quoted(by)}, {width})"
+    else:
+        term, width = quoted(by) if fit.is_text(by) else f"factor({quoted(by)})", values
+    if len(fit.span.T) + width >= fit.n:
         return {}
     return {"formula": f"{sides(fit)[0]} ~ {' + '.join([*kept, term, *offsets])}"}
-
-
-def found(fit: Reference, quantity: str) -> dict[str, Any]:
-    probe = QUANTITIES[quantity].build(fit)
-    return probe.detail if probe else {}
 
 
 def sides(fit: Reference) -> tuple[str, str]:

@@ -61,9 +61,9 @@ def run_checks(
             "misfit": misfit(quantity, probe, reference, some) if probe else None,
         }
         if facts["verdict"] == "fail" and probe and quantity.signed:
-            # A size that points against the verdict has missed whatever the check saw.
-            size = facts["misfit"]
-            size["small"] &= (size["observed"] > size["expected"]) == verdicts[name].high
+            size = facts["misfit"]  # which is of unscaled misses, and may not show what was seen
+            if (size["observed"] > size["expected"]) != verdicts[name].high:
+                size |= {"small": False, "telling": False}
         facts["remedy"] = remedy = quantity.remedy if facts["verdict"] == "fail" else None
         facts["advice"] = advice(remedy, facts, reference) if remedy else None
         results[name] = Check(facts, column[1:])
@@ -118,5 +118,6 @@ def misfit(quantity: Quantity, probe: Probe, reference: Reference, some: Batch) 
         "observed": observed,
         "expected": expected,
         "typical_miss": typical_miss,
+        "telling": True,
         "small": quantity.units is not None and gap < SMALL[quantity.units] * whole,
     }

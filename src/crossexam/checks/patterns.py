@@ -16,11 +16,11 @@ if TYPE_CHECKING:
 Candidates = list[tuple[np.ndarray | None, dict[str, Any]]]  # directions, and what each is
 
 SHIFT = "the typical amount by which the pattern would move a fitted value"
-GAP = "the gap in the typical miss between the two halves"
+GAP = "the change in the typical miss from the low half to the high half"
 MOST_PREDICTORS = 12  # to search along; each one more costs the others some power
 
 
-@quantity("Spread ratio", "the gap in the typical miss between the parts compared", remedy="spread")
+@quantity("Spread ratio", "the change in the typical miss from part to part", remedy="spread")
 def spread_ratio(fit: Reference, by: str | None = None) -> Probe | None:
     """The residual SD where `by` is high over that where it is low; for text, widest over least."""
     x = fit.along(by)

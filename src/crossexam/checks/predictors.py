@@ -23,15 +23,17 @@ class Predictor(NamedTuple):
 def predictors_of(fit: Fit, data: pd.DataFrame, eta: np.ndarray) -> list[Predictor]:
     """Those that go most closely with the fitted values come first."""
     matrix, found = fit.design.mean, []
-    for node in model_terms(fit.spec.formula, None, data.columns.tolist())[0].nodes():
-        names = frozenset(names_in(node)) & set(fit.design.predictors)
+    nodes = model_terms(fit.spec.formula, None, data.columns.tolist())[0].nodes()
+    sources = [frozenset(names_in(node)) & set(fit.design.predictors) for node in nodes]
+    for node, names in zip(nodes, sources, strict=True):
         own = [matrix.values[:, j] for j, term in enumerate(matrix.terms) if term == title(node)]
-        if len(own) == 1 or (own and not any(map(varies_freely, own))):
+        alone = len(own) == 1 and sources.count(names) == 1
+        if alone or (own and not any(map(varies_freely, own))):
             found += [Predictor(show(node), names, x, varies_freely(x)) for x in own]
             continue
-        # A spline or a polynomial: look along the column that it is made from.
+        # A spline, or x beside I(x^2): look along the column that they are made from.
         for name in sorted(names):
-            if data[name].dtype.kind == "f":
+            if data[name].dtype.kind == "f" and all(quoted(name) != each.text for each in found):
                 x = data[name].to_numpy()
                 found.append(Predictor(quoted(name), frozenset([name]), x, varies_freely(x)))
     centred = eta - eta.mean()

@@ -11,6 +11,7 @@ import numpy as np
 if TYPE_CHECKING:
     from crossexam.checks.residuals import Batch
 
+LARGEST_RATIO = 1e6
 Measure = Callable[["Batch"], np.ndarray]  # one number for each data set
 
 
@@ -49,4 +50,4 @@ def rms(values: np.ndarray) -> np.ndarray:
 
 def ratio(top: np.ndarray, bottom: np.ndarray) -> np.ndarray:
     """Finite even for a replicate that has no scatter at all, as sparse counts may."""
-    return top / np.maximum(bottom, 1e-6 * np.abs(top) + 1e-300)
+    return top / np.maximum(bottom, np.abs(top) / LARGEST_RATIO + 1e-300)

@@ -66,18 +66,24 @@ def largest_residual(fit: Reference) -> Probe:
         worst = data.squares.argmax(axis=1, keepdims=True)
         return np.abs(np.take_along_axis(data.misses, worst, axis=1)[:, 0])
 
-    row = int(fit.fit.design.rows[fit.observed.squares.argmax()])
-    return Probe(lambda data: np.sqrt(data.squares.max(axis=1)), miss, True, {"row": row})
+    design, worst = fit.fit.design, fit.observed.squares.argmax()
+    detail = {"row": int(design.rows[worst]), "outcome": float(design.y[worst])}
+    return Probe(lambda data: np.sqrt(data.squares.max(axis=1)), miss, True, detail)
 
 
-@quantity("Skewness", "how much further the misses reach upward than downward", remedy="skew")
+@quantity("Skewness", "the upward lean of the misses (skewness times SD)", remedy="skew")
 def skewness(fit: Reference) -> Probe:
-    def statistic(data: Batch) -> np.ndarray:
-        first, second = data.residuals.mean(axis=1), data.squares.mean(axis=1)
-        third = np.vecdot(data.squares, data.residuals) / fit.n - 3 * first * second + 2 * first**3
+    def skew(values: np.ndarray, squares: np.ndarray) -> np.ndarray:
+        first, second = values.mean(axis=1), squares.mean(axis=1)
+        third = np.vecdot(squares, values) / fit.n - 3 * first * second + 2 * first**3
         return ratio(third, np.maximum(second - first**2, 1e-12) ** 1.5).round(12)
 
-    return Probe(statistic, lambda data: np.quantile(data.misses, [0.025, 0.975], axis=1).sum(0))
+    def lean(data: Batch) -> np.ndarray:
+        sd = (misses := data.misses).std(axis=1)
+        scaled = ratio(misses, sd[:, None])
+        return skew(scaled, scaled**2) * sd
+
+    return Probe(lambda data: skew(data.residuals, data.squares), lean)
 
 
 @quantity("Tail weight", "the miss that only 1 row in 100 exceeds", remedy="tails")

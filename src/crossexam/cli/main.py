@@ -6,6 +6,7 @@ from importlib import import_module
 from pathlib import Path
 
 from crossexam.build.console import plain_errors
+from crossexam.families import family_names
 
 
 def parser() -> ArgumentParser:
@@ -24,7 +25,7 @@ def parser() -> ArgumentParser:
     check.add_argument(
         "--family",
         default="gaussian",
-        help="gaussian (the default), student, gamma, poisson, negative_binomial or binomial",
+        help=f"{', '.join(family_names())}; default: gaussian",
     )
     check.add_argument("--out", type=Path, metavar="DIR", help="default: the file's name + -check")
     check.add_argument("--pdf", action="store_true", help="write a PDF besides the web page")

@@ -46,6 +46,9 @@ def compare(models: dict[str, Candidate], weigh: bool = True) -> dict[str, Any]:
     outcomes, kinds = map(set, zip(*groups, strict=True))
     reason = "outcomes" if len(outcomes) > 1 else "kinds" if "counts" in kinds else "scales"
     blank: dict = {key: {} if isinstance(value, dict) else None for key, value in ranked[0].items()}
+    choices = [group["choice"] for group in ranked if group["choice"]]
+    if len(choices) == len(outcomes) == 1:  # only one kind passes, so no ranking is needed
+        blank["choice"] = choices[0]
     return blank | {"models": list(models), "incomparable": reason, "groups": ranked}
 
 

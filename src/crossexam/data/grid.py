@@ -14,8 +14,6 @@ from crossexam.data.numerals import NUMBER
 from crossexam.errors import UserError
 
 HEAD = 100  # rows looked at to find the separator and the header
-TOTAL = r"(?i)(?:grand |sub)?(?:totals?|sum|summe|gesamt)\b.{0,12}"
-AVERAGE = r"(?i)(?:mean|average|avg)\b.{0,12}"
 
 
 def grid_of(rows: Iterable[Sequence[str]]) -> pd.DataFrame:
@@ -78,25 +76,3 @@ def _header_row(head: list[list[str]]) -> int:
     if all(has_number([cell]) for cell in first):
         raise UserError(f"Its first row holds numbers ({first[0]}). Add a row of column names.")
     return wide[0]
-
-
-def refuse_totals(last: pd.DataFrame, table: pd.DataFrame) -> None:
-    """A row of totals would be fitted as one more observation. `last` is the last rows' text."""
-    numbers = [cells.to_numpy() for _, cells in table.items() if cells.dtype == float]
-    for back, (row, cells) in enumerate(last.iloc[::-1].fillna("").iterrows(), start=1):
-        pairs = [(x[-back], x[:-back]) for x in numbers if len(x) > back + 1]
-        pairs = [(x, above) for x, above in pairs if np.isfinite(x) and np.isfinite(above).any()]
-        sums = [np.isclose(x, np.nansum(a)) and (np.abs(a) > 0).sum() > 3 for x, a in pairs]
-        means = [np.isclose(x, np.nanmean(above), rtol=0.005) for x, above in pairs]
-        label = next((cell.strip() for cell in cells if cell.strip()), "")
-        repeated = any((x == label).sum() > 1 for _, x in table.items() if x.dtype != float)
-        if not repeated and (
-            (
-                pairs
-                and re.fullmatch(TOTAL, label)
-                and (any(sums) or (back == 1 and " " not in label))
-            )
-            or (any(means) and re.fullmatch(AVERAGE, label))
-            or (len(sums) > 1 and all(sums))
-        ):
-            raise UserError(f"Row {row} ({label[:40]!r}) sums up the rows above it. Delete it.")

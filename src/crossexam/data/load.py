@@ -14,8 +14,9 @@ import pyarrow as pa
 from crossexam.config.scenario import DataSpec
 from crossexam.data import files, limits, numerals
 from crossexam.data.cells import Column, one_line, read_column, texts
-from crossexam.data.grid import refuse_totals, table_in
+from crossexam.data.grid import table_in
 from crossexam.data.simulate import simulate
+from crossexam.data.totals import refuse_summaries
 from crossexam.errors import UserError, about, did_you_mean, listed
 
 WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
@@ -76,7 +77,7 @@ def _read_file(path: Path, spec: DataSpec) -> pd.DataFrame:
     )
     text = table_in(grid)
     table = _tidy(text, spec.decimal, path.name, separator)
-    refuse_totals(text.iloc[-3:], table)
+    refuse_summaries(text.iloc[-8:], table)
     return table
 
 

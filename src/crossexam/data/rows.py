@@ -56,12 +56,12 @@ def shared_rows(table: pd.DataFrame, used: Sequence[str]) -> pd.DataFrame:
         require_column(name, table.columns)
     blank = {name: pd.isna(table[name].array) for name in used}
     dropped = np.any(list(blank.values()), axis=0)
-    if dropped.all():
+    if dropped.any() and (~dropped).sum() < 2:
         worst = sorted(used, key=lambda name: -blank[name].sum())
         counts = [f"'{name}' in {blank[name].sum()}" for name in worst if blank[name].any()]
         raise UserError(
-            f"No row has a value in every column used. Of {len(table)} rows, "
-            f"these are blank: {listed(counts)}."
+            f"{'No' if dropped.all() else 'Only one'} row has a value in every column used. "
+            f"Of {len(table)} rows, these are blank: {listed(counts)}."
         )
     return table[~dropped] if dropped.any() else table
 

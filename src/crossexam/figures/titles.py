@@ -1,4 +1,4 @@
-"""What figures and sentences must agree on: titles, and which models are featured."""
+"""What figures and sentences must agree on: titles, featured models and a study's series."""
 
 from typing import Any
 
@@ -6,6 +6,7 @@ from crossexam.checks.quantities import QUANTITIES
 from crossexam.figures.names import Names
 
 FEATURED = 3
+Series = tuple[str, list[dict[str, Any]]]  # a title, and a rate at each point of a study's grid
 
 
 def rankings(summary: dict[str, Any]) -> list[dict[str, Any]]:
@@ -42,9 +43,23 @@ def downfirst(title: str) -> str:
     return title[0].lower() + title[1:] if title[1:2].islower() else title
 
 
-def study_check_title(names: Names, model: str, key: str) -> str:
-    """A study keeps only its checks' keys."""
-    return names.check(model, key, QUANTITIES[key].title if key in QUANTITIES else key)
+def failures(study: dict[str, Any], names: Names, model: str) -> list[Series]:
+    """How often any of a model's checks fails, and then each. A study keeps only their keys."""
+    rows = [point["models"][model] for point in study["points"]]
+    found = [("Any check", [row["failed"] for row in rows])]
+    for key in study["checks"][model]:
+        title = names.check(model, key, QUANTITIES[key].title if key in QUANTITIES else key)
+        rates = (row["checks"][key] for row in rows)
+        found.append((title, [r["fail"] | {"idle": r["cannot_fail"]["rate"] == 1} for r in rates]))
+    return found
+
+
+def choosing(study: dict[str, Any], names: Names) -> list[Series]:
+    """How often each model is chosen, and then none."""
+    points = study["points"]
+    chosen = {m: [point["models"][m]["chosen"] for point in points] for m in study["checks"]}
+    none = ("No model", [point["none_chosen"] for point in points])
+    return [*((names.model(m), rates) for m, rates in chosen.items()), none]
 
 
 def grid_label(names: Names, parameter: str) -> str:

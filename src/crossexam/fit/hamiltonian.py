@@ -80,7 +80,8 @@ def hamiltonian(
     if not ess >= 0.1 * count:
         raise UserError(
             "The posterior could not be sampled reliably: the data leave some parameter almost "
-            "free. Drop a term, merge tiny groups, or narrow `priors:`."
+            "free, as a far-out row, a tiny group or one with no scatter can. Remove this model, "
+            "drop one of its terms, or narrow its `priors:`."
         )
     return kept.reshape(-1, len(centre))[rng.permutation(count) % (length * CHAINS)], ess
 

@@ -13,7 +13,9 @@ from jinja2.lexer import Token, TokenStream
 from jinja2.sandbox import SandboxedEnvironment
 from pydantic import BaseModel
 
+from crossexam.data.tree import quoted
 from crossexam.errors import UserError
+from crossexam.figures.names import one_line
 from crossexam.pages import sources
 from crossexam.pages.helpers import all_helpers
 from crossexam.pages.text import markup, to_plain
@@ -44,7 +46,8 @@ def environment(**values: Any) -> Sandbox:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    helpers = {**all_helpers(), "markup": markup, "plain": to_plain}
+    helpers = all_helpers() | {"markup": markup, "plain": to_plain}
+    helpers |= {"flow": one_line, "quoted": quoted}
     sandbox.filters.update(helpers)
     sandbox.globals.update(helpers | values)
     return sandbox

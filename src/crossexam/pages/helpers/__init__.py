@@ -1,20 +1,17 @@
-"""Functions that templates may call, or use as filters. Each module here may add some."""
+"""What templates may call, or use as a filter: each public function of a module here."""
 
-import importlib
 import pkgutil
 from collections.abc import Callable
-from typing import Any, TypeVar
+from importlib import import_module
 
-Helper = TypeVar("Helper", bound=Callable[..., Any])
-_HELPERS: dict[str, Callable[..., Any]] = {}
-
-
-def helper(function: Helper) -> Helper:
-    _HELPERS[function.__name__] = function
-    return function
+from crossexam.figures import titles
 
 
-def all_helpers() -> dict[str, Callable[..., Any]]:
-    for module in pkgutil.iter_modules(__path__, f"{__name__}."):
-        importlib.import_module(module.name)
-    return _HELPERS
+def all_helpers() -> dict[str, Callable]:
+    names = [module.name for module in pkgutil.iter_modules(__path__, f"{__name__}.")]
+    return {
+        name: value
+        for module in [titles, *map(import_module, names)]
+        for name, value in vars(module).items()
+        if name[0] != "_" and getattr(value, "__module__", None) == module.__name__
+    }

@@ -8,14 +8,14 @@ from typing import Any
 
 import yaml
 
-from crossexam.pages.helpers import helper
+from crossexam.figures.titles import rankings
 from crossexam.pages.helpers.verdicts import having
 
 Facts = dict[str, Any]
 SETTINGS = ("formula", "family", "spread")
+WIDE_PRIOR = "exponential(0.001)"
 
 
-@helper
 def repairs(summary: Facts, model: str) -> list[Facts]:
     """Each change that the model's failed checks suggest: its `settings`, the `checks` behind it,
     and the model that has `tried` it already, if any."""
@@ -36,7 +36,6 @@ def repairs(summary: Facts, model: str) -> list[Facts]:
     return sorted(found.values(), key=promise, reverse=True)
 
 
-@helper
 def worst_first(fit: Facts) -> list[str]:
     """The failed checks: sizeable misfits first, then the surest. Row order may mean nothing."""
 
@@ -49,11 +48,10 @@ def worst_first(fit: Facts) -> list[str]:
     return sorted(having(fit["checks"], "verdict", "fail"), key=place)
 
 
-@helper
 def to_repair(summary: Facts) -> list[str]:
     """Of each ranking, the failed model with the top score, unless a sound one does as well."""
-    whole, fits, found = summary["comparison"], summary["models"], []
-    for group in whole["groups"] or [whole]:
+    fits, chosen, found = summary["models"], summary["comparison"]["choice"], []
+    for group in (each for each in rankings(summary) if chosen in (None, each["choice"])):
         failed = [name for name in group["models"] if not fits[name]["passed"]]
         choice = group["choice"]
         outscored = group["best"] in failed and choice
@@ -62,16 +60,12 @@ def to_repair(summary: Facts) -> list[str]:
     return found
 
 
-@helper
-def stray_rows(summary: Facts) -> list[int]:
-    """The rows that lie too far out for the models under repair."""
-    checks = (
-        c for model in to_repair(summary) for c in summary["models"][model]["checks"].values()
-    )
-    return sorted({check["detail"]["row"] for check in checks if check["remedy"] == "outlier"})
+def stray_rows(summary: Facts) -> list[tuple[int, float]]:
+    """The rows that lie too far out for the models under repair, with their outcomes."""
+    checks = (c for m in to_repair(summary) for c in summary["models"][m]["checks"].values())
+    return sorted({tuple(c["detail"].values()) for c in checks if c["remedy"] == "outlier"})
 
 
-@helper
 def next_models(summary: Facts) -> dict[str, Facts]:
     """The repairs that are new, under names that are free. Each says what it is a repair `of`."""
     taken = {name.casefold() for name in summary["models"]}
@@ -81,10 +75,15 @@ def next_models(summary: Facts) -> dict[str, Facts]:
         for repair in repairs(summary, model):
             if not repair["tried"]:
                 new.setdefault(_key(repair["settings"]), repair | {"of": model})
+    freed = {_key(fit) for fit in summary["models"].values() if not fit["prior_cost"]}
+    for model, fit in summary["models"].items():
+        if fit["prior_cost"] and _key(fit) not in freed:
+            priors = dict.fromkeys(fit["other_parameters"], WIDE_PRIOR)
+            settings = {"formula": fit["formula"], "family": fit["family"], "priors": priors}
+            new[_key(fit)] = {"settings": settings, "checks": [], "of": model}
     return dict(zip(names, new.values(), strict=False))
 
 
-@helper
 def as_config(suggested: dict[str, Facts]) -> str:
     """Indented to go under a scenario's `models:`."""
     models = {name: repair["settings"] for name, repair in suggested.items()}
@@ -92,13 +91,12 @@ def as_config(suggested: dict[str, Facts]) -> str:
     return textwrap.indent(text, " " * 6).rstrip()
 
 
-@helper
 def as_commands(summary: Facts, suggested: dict[str, Facts], file: str) -> list[str]:
-    """One command for each family, beside the model under repair. None can say `spread:`."""
+    """One command for each family, beside the model under repair. None can set anything else."""
     formulas: dict[str, dict[str, None]] = {}
     for repair in suggested.values():
         new, old = repair["settings"], summary["models"][repair["of"]]
-        if "spread" not in new:
+        if new.keys() == {"formula", "family"}:
             both = [old, new] if old["family"] == new["family"] else [new]
             formulas.setdefault(new["family"], {}).update({each["formula"]: None for each in both})
     start = ["crossexam", "check", f"./{file}" if file.startswith("-") else file]

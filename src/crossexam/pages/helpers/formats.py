@@ -2,16 +2,14 @@
 
 import math
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
-from crossexam.pages.helpers import helper
 from crossexam.pages.text import markup, to_plain
 
 MISSING = "n/a"
 WORDS = ("no", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine")
 
 
-@helper
 def num(value: float | None, places: int = 2, apart: float | Sequence[float] = ()) -> str:
     """1,234.50. More places are shown if rounding would reach or cross a value in `apart`."""
     if value is None or not math.isfinite(value):
@@ -24,7 +22,6 @@ def num(value: float | None, places: int = 2, apart: float | Sequence[float] = (
     return _minus(f"{round(value, places):z,.{max(places, 0)}f}")
 
 
-@helper
 def sig(value: float | None, digits: int = 3, apart: float | Sequence[float] = ()) -> str:
     """Significant digits, for a number of any size. Whole numbers are left whole."""
     if not value or not math.isfinite(value) or value == round(value):
@@ -32,14 +29,12 @@ def sig(value: float | None, digits: int = 3, apart: float | Sequence[float] = (
     return num(value, max(0, digits - 1 - math.floor(math.log10(abs(value)))), apart)
 
 
-@helper
 def signed(value: float | None, places: int = 1, apart: float | Sequence[float] = ()) -> str:
     """+7.4 or −7.4, but 0.0."""
     text = num(value, places, apart)
     return f"+{text}" if value and value > 0 and re.search("[1-9]", text) else text
 
 
-@helper
 def percent(share: float | None, places: int = 0, apart: float | Sequence[float] = ()) -> str:
     """47% for 0.468. Only none is 0% and only all is 100%. `apart` holds shares too."""
     if share is None or not math.isfinite(share):
@@ -48,7 +43,6 @@ def percent(share: float | None, places: int = 0, apart: float | Sequence[float]
     return num(round(100 * share, 10), places, [round(100 * each, 10) for each in limits]) + "%"
 
 
-@helper
 def pvalue(p: float | None, level: float = 0.05) -> str:
     """0.47 or 0.003; never rounded to 0, to 1 or to either side's `level`."""
     if p in (0, 1):
@@ -56,43 +50,41 @@ def pvalue(p: float | None, level: float = 0.05) -> str:
     return num(p, 2 if p is None or 0.1 <= p <= 0.99 else 3, (0, level, 1 - level, 1))
 
 
-@helper
 def plural(count: float, one: str, many: str | None = None) -> str:
     """'1 row', '1,200 rows'."""
     return f"{sig(count)} {agree(count, one, many)}"
 
 
-@helper
 def agree(count: float, one: str, many: str | None = None) -> str:
     """The word alone: 'row' or 'rows', 'fails' or 'fail'."""
     return one if count == 1 else (f"{one}s" if many is None else many)
 
 
-@helper
 def spelt(count: int) -> str:
     """'no', 'one' ... 'nine', '10'."""
     return WORDS[count] if 0 <= count < len(WORDS) else num(count, 0)
 
 
-@helper
 def series(items: Iterable[object], last: str = "and") -> str:
     """'a, b and c'."""
     words = [str(item) for item in items]
     return f"{', '.join(words[:-1])} {last} {words[-1]}" if len(words) > 1 else "".join(words)
 
 
-@helper
+def through(items: Iterable[object], macro: Callable, *before: object) -> list[str]:
+    """Jinja's `map` takes only filters. Each item is the macro's last argument."""
+    return [macro(*before, item) for item in items]
+
+
 def upfirst(text: str) -> str:
     """Start a sentence. Unlike Jinja's `capitalize`, it leaves the other letters alone."""
     return text[:1].upper() + text[1:]
 
 
-@helper
 def code(text: object) -> str:
     return markup("`") + to_plain(text) + markup("`")
 
 
-@helper
 def bold(text: object) -> str:
     return markup("**") + str(text).strip() + markup("**")
 

@@ -5,10 +5,10 @@ import keyword
 import math
 from typing import Any
 
+from crossexam.data.listing import python_listing, r_listing
 from crossexam.data.parser import parse
 from crossexam.data.tree import Call, Constant, Name, Node, quoted, show, spelt, typeset, walk
 from crossexam.pages.cases import Case
-from crossexam.pages.helpers import helper
 from crossexam.pages.text import to_plain
 
 WIDTH = 78  # fits a printed page
@@ -17,11 +17,8 @@ PATSY |= {name: f"np.{name}" for name in ("log", "log1p", "sqrt", "exp", "sin", 
 OPERATORS = ("~", "+", "-", "*", "/", ":", "(")
 
 
-@helper
 def simulation_code(case: Case, language: str) -> str | None:
     """None unless this language's random numbers are the ones that made the page's data."""
-    from crossexam.data.listing import python_listing, r_listing
-
     scenario, simulation = case.scenario, case.scenario.data.simulate
     if not simulation or (simulation.stream == "r") != (language == "r"):
         return None
@@ -29,7 +26,6 @@ def simulation_code(case: Case, language: str) -> str | None:
     return write(simulation, scenario.parameters, scenario.seed)
 
 
-@helper
 def typed_column(name: str, values: list[Any], language: str) -> str:
     """One column of a data frame as source. A pattern that repeats is typed once."""
     n = len(values)
@@ -45,26 +41,19 @@ def typed_column(name: str, values: list[Any], language: str) -> str:
     return indent + head + (once if period == n else often).format(body, n)
 
 
-@helper
 def literal(text: str) -> str:
     """Text in quotes that R and Python read alike."""
     return json.dumps(to_plain(text), ensure_ascii=False)
 
 
-@helper
 def r_formula(formula: str) -> str:
     return show(parse(formula))
 
 
-@helper
 def functions_in(formula: str) -> list[str]:
     return [node.function for node in walk(parse(formula)) if isinstance(node, Call)]
 
 
-helper(quoted)
-
-
-@helper
 def python_formula(formula: str) -> str | None:
     """The same model as statsmodels spells it, or None if it has no short spelling."""
     try:

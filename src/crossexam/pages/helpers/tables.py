@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 
 from crossexam.errors import UserError
-from crossexam.pages.helpers import helper
+from crossexam.figures.names import one_line
 from crossexam.pages.helpers.formats import MISSING
 from crossexam.pages.text import markup, to_plain
 
@@ -12,10 +12,9 @@ _NUMBER = re.compile(rf"[*<>≤≥ ]*[−+-]?\d[\d.,%e−+±/()* ]*(to .*)?|{MIS
 _RULES = {"l": ":--", "r": "--:", "c": ":-:"}
 
 
-@helper
 def pipe_table(header: Sequence[object], rows: Iterable[Iterable[object]], align: str = "") -> str:
     """`align` has a letter for each column, l, c or r. Left out, numbers go to the right."""
-    head, *cells = [[" ".join(str(cell).split()) for cell in row] for row in [header, *rows]]
+    head, *cells = [[one_line(str(cell)) for cell in row] for row in [header, *rows]]
     for row in cells:
         if len(row) != len(head):
             raise UserError(f"a row of this table has {len(row)} cells, its header {len(head)}.")

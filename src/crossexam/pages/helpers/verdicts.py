@@ -3,25 +3,13 @@
 import math
 from typing import Any
 
-from crossexam.figures import titles
-from crossexam.pages.helpers import helper
+from crossexam.checks.probe import LARGEST_RATIO
 from crossexam.pages.helpers.formats import agree, num, percent, pvalue, series, sig
+from crossexam.study import rate
 
 TAILS = (0.025, 0.05, 0.95, 0.975)
 
-helper(titles.check_title)
-helper(titles.in_sentence)
-helper(titles.downfirst)
-helper(titles.featured)
 
-
-@helper
-def flow(text: str) -> str:
-    """One line of prose, however the template laid it out."""
-    return " ".join(text.split())
-
-
-@helper
 def gap_places(difference: dict[str, Any]) -> int:
     """Enough decimals that a reader who applies the rule to them gets the same answer."""
     gap, error = -difference["elpd_diff"], difference["se_diff"]
@@ -32,20 +20,17 @@ def gap_places(difference: dict[str, Any]) -> int:
     return places
 
 
-@helper
 def gap(difference: dict[str, Any]) -> str:
     """'7.4 ± 3.8': how far behind, and the standard error."""
     places = gap_places(difference)
     return f"{num(-difference['elpd_diff'], places)} ± {num(difference['se_diff'], places)}"
 
 
-@helper
 def having(facts: dict[str, dict[str, Any]], field: str, value: Any) -> list[str]:
     """The names of the checks, or of the models, whose `field` has this value."""
     return [name for name, each in facts.items() if each[field] == value]
 
 
-@helper
 def far_out(check: dict[str, Any]) -> bool:
     """Whether the histogram alone would suggest a failure."""
     if check["one_sided"]:
@@ -53,59 +38,60 @@ def far_out(check: dict[str, Any]) -> bool:
     return min(check["p_upper"], check["p_lower"]) <= 0.025
 
 
-@helper
 def ranked(differences: dict[str, dict[str, Any]]) -> list[str]:
     """Models from the highest score down."""
     return sorted(differences, key=lambda name: -differences[name]["elpd_diff"])
 
 
-@helper
 def choice_first(group: dict[str, Any]) -> list[str]:
     return sorted(ranked(group["differences"]), key=lambda name: name != group["choice"])
 
 
-@helper
 def pair(first: float, *others: float) -> list[str]:
     """Numbers to read side by side: the same decimals, and enough to tell the first apart."""
     values = [first, *others]
     if None in values or all(value == round(value) for value in values):
         return [sig(value) for value in values]
     largest = max(map(abs, values))
-    places = max(0, 2 - magnitude(largest))
+    places = max(0, 2 - _magnitude(largest))
     rivals = [other for other in others if abs(other - first) > 1e-7 * largest]
     for _ in range(4):
         places += any(round(other, places) == round(first, places) for other in rivals)
     return [num(value, places) for value in values]
 
 
-@helper
-def trimmed(number: str) -> str:
-    """2.5 for 2.5000."""
-    return number.rstrip("0").rstrip(".") if "." in number and "e" not in number else number
+def beside_replicates(check: dict[str, Any]) -> list[str]:
+    """The observed value, and the ends of the replicates' middle 95%."""
+    values = [check["observed"], check["replicated"]["lower"], check["replicated"]["upper"]]
+    if check["quantity"] == "spread_ratio" and values[0] > 0.99 * LARGEST_RATIO:
+        return ["infinite", *pair(*values[1:])]  # a part has no scatter at all
+    return pair(*values)
 
 
-@helper
+def exact(value: float | None, digits: int = 10) -> str:
+    """A number that someone typed: 2.5, not 2.5000."""
+    text = sig(value, digits)
+    return text.rstrip("0").rstrip(".") if "." in text and "e" not in text else text
+
+
 def adjusted(p: float | None) -> str:
     """Only its small values matter, so a large one needs no extra places."""
     return num(p) if p and p > 0.1 else pvalue(p)
 
 
-@helper
 def tail(share: float) -> str:
     """A tail area as a percentage, never rounded across 2.5% or 5% from either end."""
     return percent(share, 0, TAILS)
 
 
-@helper
 def tail_area(share: float) -> str:
     return num(share, 0 if share in (0, 1) else 2, (0, 1, *TAILS))
 
 
-def magnitude(size: float) -> int:
+def _magnitude(size: float) -> int:
     return math.floor(math.log10(size)) if size else 0
 
 
-@helper
 def row_numbers(rows: list[int], total: int = 0, most: int = 10) -> str:
     """'rows 3, 8 and 9', or the first few of a `total` and how many more."""
     more = max(total, len(rows)) - len(rows[:most])
@@ -113,7 +99,11 @@ def row_numbers(rows: list[int], total: int = 0, most: int = 10) -> str:
     return f"{agree(len(words), 'row')} {series(words)}"
 
 
-@helper
+def widest_miss(repetitions: int) -> float:
+    """How common something may be that never happened in this many repetitions."""
+    return rate(0, repetitions)["upper"]
+
+
 def pulled(fit: dict[str, Any]) -> dict[str, Any]:
     """Parameters whose posterior mean is half a standard error or more from the classical one."""
     return {
@@ -125,7 +115,6 @@ def pulled(fit: dict[str, Any]) -> dict[str, Any]:
     }
 
 
-@helper
 def to_precision(value: float | None, error: float | None) -> str:
     """As many decimals as show two digits of the value's uncertainty."""
-    return num(value, max(0, 1 - magnitude(error))) if error else sig(value)
+    return num(value, max(0, 1 - _magnitude(error))) if error else sig(value)
