@@ -1,20 +1,22 @@
 # What every rule shares: the config, `record` to keep its share of it, `step` to run it.
+import atexit
 import logging
 import os
 import re
 import threading
 from concurrent.futures.process import BrokenProcessPool
+from contextlib import chdir, suppress
 
 from crossexam.build import folder
 from crossexam.build.console import FULL_DISK, Progress, explain, plain_errors, say
-from crossexam.build.settings import code_versions, write_settings
+from crossexam.build.settings import code_versions, restore_settings, write_settings
 from crossexam.build.workers import run_script, start_workers, worker_pool
 from crossexam.errors import UserError
 from crossexam.validate import read_config
 
 MAIN = workflow.is_main_process  # false inside a job on a cluster
 DRY_RUN = workflow.output_settings.dryrun
-TIDY = MAIN and not DRY_RUN  # may remove what the config no longer asks for
+HOME = os.getcwd()
 CORES = workflow.resource_settings.cores or 1
 WORKERS = worker_pool(CORES if MAIN else 1)
 PROGRESS = Progress()
@@ -107,7 +109,25 @@ def finish():
             thread.cancel()
 
 
+def tidy():
+    folder.discard_leftovers(CONFIG)
+    shelf.sweep(PAGE_FILES)
+
+
+@atexit.register
+def leave():
+    """Only now is it known whether this was a build, or a look such as -n, --dag or --summary."""
+    with suppress(OSError), chdir(HOME):
+        if not workflow.execution_settings or workflow.dryrun or workflow.touch:
+            restore_settings()
+        elif MAIN:
+            tidy()  # even if nothing was due
+
+
 onstart:
+    if workflow.touch:
+        raise SystemExit("--touch would pass old results off as new. Run `snakemake` without it.")
+    tidy()
     due = {job.rule.name for job in workflow.dag.needrun_jobs() if job.is_local}
     start_workers(WORKERS, [s for s in sorted(ROOT.glob("scripts/*.py")) if s.stem in due])
     folder.record_sizes(outputs(workflow.dag.needrun_jobs()), finished=False)

@@ -8,9 +8,8 @@ with plain_errors():
     SHEETS = {sheet.path: sheet for sheet in plan.sheets(CONFIG)}
     PAGE_FILES = jobs.targets(CONFIG, [*SHEETS.values()])
     record(jobs.page_shares(CONFIG, [*SHEETS.values()], CODE), CODE)
-    if TIDY:
+    if MAIN and not DRY_RUN:
         shelf.protect(PAGE_FILES)
-        shelf.sweep(PAGE_FILES)
 
 TARGETS += PAGE_FILES
 

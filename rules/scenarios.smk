@@ -26,11 +26,6 @@ for name, scenario in CONFIG.scenarios.items():
     record(scenario_shares(f"results/{name}", scenario), NUMBERS_CODE)
     if "@" not in name:  # an edition's copy is built only if a page shows it
         TARGETS += [*artifacts(name), f"results/{name}/table.pickle"]
-    if TIDY:
-        folder.discard_others(f"results/{name}/models", scenario.models, "fit.settings")
-
-if TIDY:
-    folder.discard_others("results", CONFIG.scenarios, "rows.settings")
 
 
 rule data:

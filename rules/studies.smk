@@ -19,12 +19,6 @@ for name, study in CONFIG.studies.items():
     BATCHES[name] = [file for files in batches for file in files]
     TARGETS += [f"{home}/summary.json", *BATCHES[name]]
 
-if TIDY:
-    # A removed study's batches stay: they may have taken hours, and it may be put back.
-    for summary in Path("results/_studies").glob("*/summary.json"):
-        if summary.parent.name not in CONFIG.studies:
-            summary.unlink()
-
 
 rule study_batch:
     input:

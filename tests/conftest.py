@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import shlex
 import shutil
 import subprocess
 import sys
@@ -57,6 +58,11 @@ class Project:
     def crossexam(self, *arguments, ok=True):
         return self.run([Path(sys.executable).with_name("crossexam"), *arguments], ok)
 
+    def shell(self, text):
+        """As someone would type it, with this environment active."""
+        active = f'PATH={shlex.quote(str(Path(sys.executable).parent))}:"$PATH"'
+        return self.run(["bash", "-ec", f"{active}\n{text}"])
+
     def summary(self, scenario):
         return json.loads((self / f"results/{scenario}/summary.json").read_bytes())
 
@@ -96,15 +102,15 @@ def project(new_project):
 
 @pytest.fixture(scope="session")
 def course(tmp_path_factory):
-    """The shipped course with short studies, built once for all test processes. Never edit it."""
+    """A new course with short studies, built once for all test processes. Never edit it."""
     shared = tmp_path_factory.getbasetemp()
     shared = shared.parent if "PYTEST_XDIST_WORKER" in os.environ else shared
     course, said = Project(shared), shared / "said.txt"
     with FileLock(shared / "course.lock"):
         if not said.exists():
-            config = (ROOT / "config.yaml").read_text(encoding="utf-8")
+            course.crossexam("init", ".")
+            config = (course / "config.yaml").read_text(encoding="utf-8")
             course.configure(re.sub(r"repetitions: \d+", "repetitions: 4", config))
-            shutil.copytree(ROOT / "data", course / "data", dirs_exist_ok=True)
-            said.write_text(course.snakemake(), encoding="utf-8")
+            said.write_text(course.shell("snakemake"), encoding="utf-8")
     course.said = said.read_text(encoding="utf-8")
     return course

@@ -12,7 +12,6 @@ from crossexam.streams import stream
 
 KEPT_CELLS = 2_000_000
 LEAST_KEPT = 20  # enough for a lineup
-PRIOR_REPLICATES = 50
 
 
 @dataclass(frozen=True)
@@ -62,9 +61,7 @@ def simulate(fit: Regression, draws: str, block: slice, purpose: str) -> np.ndar
 
 
 @reproducible()
-def prior_replicates(
-    fit: Regression, rows: np.ndarray, count: int = PRIOR_REPLICATES
-) -> np.ndarray:
+def prior_replicates(fit: Regression, rows: np.ndarray, count: int) -> np.ndarray:
     """What the priors alone expect at `rows`, on the outcome's own scale."""
     rng, model = stream(fit.seed, "prior"), fit.model
     at = model.at(model.prior.sample(rng, count), rows)

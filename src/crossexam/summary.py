@@ -13,7 +13,7 @@ from crossexam.compare.scoring import Scores, log_slope
 from crossexam.data.rows import columns_used
 from crossexam.fit.fitting import Fit, Regression
 from crossexam.parallel import reproducible
-from crossexam.replicate import Replicates, prior_replicates
+from crossexam.replicate import Replicates
 
 
 @dataclass(frozen=True)
@@ -71,9 +71,8 @@ def model_facts(model: Examined) -> dict[str, Any]:
         }
     if isinstance(fit, Regression):
         return facts | fit_facts(fit)
-    unknown = dict.fromkeys(("family", "link", "sigma", "r_squared", "loglik", "sampler"))
-    unknown |= dict.fromkeys(("prior_predictive", "prior_cost"))
-    return facts | unknown | {"coefficients": {}, "other_parameters": {}}
+    unknown = ("family", "link", "sigma", "r_squared", "loglik", "sampler", "prior_cost")
+    return facts | dict.fromkeys(unknown) | {"coefficients": {}, "other_parameters": {}}
 
 
 def fit_facts(fit: Regression) -> dict[str, Any]:
@@ -93,7 +92,6 @@ def fit_facts(fit: Regression) -> dict[str, Any]:
             "draws": len(fit.posterior.draws),
             "ess": round(fit.posterior.ess),
         },
-        "prior_predictive": prior_facts(fit),
         "prior_cost": prior_cost(fit),
     }
     if model.conjugate:
@@ -126,15 +124,6 @@ def parameter_rows(fit: Regression) -> list[dict[str, Any]]:
         }
         for i in range(len(means))
     ]
-
-
-def prior_facts(fit: Regression) -> dict[str, float]:
-    """The range of outcomes that the priors allow, beside the observed one."""
-    y = fit.design.y
-    values = prior_replicates(fit, np.arange(0, len(y), max(1, len(y) // 50)), 200)
-    lower, median, upper = np.quantile(values, [0.05, 0.5, 0.95], method="inverted_cdf")
-    observed = {"observed_min": y.min(), "observed_max": y.max()}
-    return {"lower": lower, "median": median, "upper": upper, **observed}
 
 
 def prior_cost(fit: Regression) -> float | None:

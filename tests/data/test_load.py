@@ -96,6 +96,7 @@ def test_text_files(read, way):
         ("By,Ann\nRows,2\n\nx,y\n1,2\n3,4\n", {"x": [1, 3], "y": [2, 4]}),
         ("x,h\n1,5'3\"\n2,tall\n", {"x": [1, 2], "h": ["5'3\"", "tall"]}),
         ("g,y\nA,1\nB,2\nTotal Recall,7\n", {"g": ["A", "B", "Total Recall"], "y": [1, 2, 7]}),
+        ("g,y\nAnn,1\nBo,9\nMax,7\n", {"g": ["Ann", "Bo", "Max"], "y": [1, 9, 7]}),
         ("g,y\nGood,1\nPoor,2\nAverage,7\n", {"g": ["Good", "Poor", "Average"], "y": [1, 2, 7]}),
     ],
 )
@@ -130,9 +131,12 @@ def test_numbers_come_back_exactly_from_many_rows(read):
         (CSV + "1,5,a,3\n", "Row 5 has more cells than the header"),
         ("x,y\n1,2,5\n3,4,5\n", "Row 1 has more cells than the header"),
         ('y,note\n1,"open\n2,b\n3,c\n', 'Line 2 cannot be read. Is a " unmatched'),
-        (CSV + ",Total,1220\n", r"Row 5 \('Total'\) sums up"),
+        (CSV + ",Total,1220\n", r"Row 5 under the header \('Total'\) sums up"),
         (CSV + "15.75,,1220\n", "Row 5 .* sums up"),
-        (CSV + "Mean,,305\nSD,,597\n", r"Row 5 \('Mean'\) sums up"),
+        (CSV + "Mean,,305\nSD,,597\n", r"Row 5 .*'Mean'\) sums up"),
+        ("who,x\na,1\nb,2\nc,9\n\nClass average,4\nStd dev,4.36\n", "Row 5 .*'Class average'"),
+        ("who,x,y\na,1,5\nb,2,7\nc,9,6\nMedian,2,6\nMax,9,7\nMin,1,5\n", "Row 4 .*'Median'"),
+        ("x,y\n1,5\n2,7\n9,6\n3,1\n3.75,4.75\n", "Row 5 .* sums up"),
         (bytes(range(256)), "not text"),
     ],
 )

@@ -51,3 +51,9 @@ def test_a_date_is_a_trend_or_else_a_factor_in_time_order():
     table = tidy_table(pd.DataFrame({"y": [1, 2, 4, 3], "day": ["2/1/2024", "13/12/2023"] * 2}))
     assert np.diff(build_design("y ~ day", None, table).mean.values[:2, 1]) == -20
     assert build_design("y ~ factor(day)", None, table).mean.names[1] == "factor(day)2024-01-02"
+
+
+def test_a_column_that_leaves_one_row_is_named():
+    table = tidy_table(pd.DataFrame({"y": [1, 2, 3], "notes": [None, "late", None]}))
+    with pytest.raises(UserError, match=r"Only one row .* 'notes' in 2"):
+        shared_rows(table, ["y", "notes"])

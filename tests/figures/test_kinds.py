@@ -11,12 +11,12 @@ from hypothesis import strategies as st
 from scipy import stats
 
 import crossexam
-from crossexam.api.analysis import KINDS
 from crossexam.figures import bins, overlays
 from crossexam.figures.bins import bin_edges, group_codes
 from crossexam.figures.fitted import fitted_curve
 from crossexam.figures.lineup import hidden_among_replicates
 from crossexam.figures.names import Names
+from crossexam.figures.registry import general_kinds
 from crossexam.figures.view import View
 
 
@@ -38,7 +38,7 @@ def mixed():
     return crossexam.check(sample(120), models=models, checks={"largest_residual": {}})
 
 
-@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("kind", general_kinds())
 def test_every_kind_is_valid_svg_with_alt_text(mixed, kind):
     figures = mixed.figures(kind)
     assert figures

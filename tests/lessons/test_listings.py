@@ -111,6 +111,18 @@ def test_other_names_formulas_and_quantities(teach, run):
         agree(printed, lesson, slack=0.07)
 
 
+def test_bases_in_an_interaction_or_without_an_intercept(teach, run):
+    columns = {"x": "uniform(1, 5)", "g": ["a", "b"], "y": "normal(x^2, 3)"}
+    formulas = ("y ~ poly(x, 2):g", "y ~ 0 + poly(x, 2)", "y ~ ns(x, 3):g", "y ~ 0 + ns(x, 3)")
+    models = {f"m{i}": {"formula": formula} for i, formula in enumerate(formulas)}
+    scenario = {"data": {"simulate": {"n": 30, "columns": columns}}, "models": models, "checks": {}}
+    pages = {"week11": {"template": "week11"}}
+    lesson = teach({"scenarios": {"overfitting": scenario}, "pages": pages})
+    [printed] = run(lesson)
+    fits = lesson.cases["overfitting"].summary["models"].values()
+    assert [line[0] for line in printed] == pytest.approx([fit["loglik"] for fit in fits], abs=0.01)
+
+
 @pytest.mark.parametrize(
     ("formula", "expected"),
     [
@@ -118,6 +130,8 @@ def test_other_names_formulas_and_quantities(teach, run):
         ("`a b` ~ (x + z)^2 - 1", "Q('a b') ~ (x + z)**2 - 1"),
         ("y ~ log(Solar.R)", "y ~ np.log(Q('Solar.R'))"),
         ("y ~ .", None),
+        ("y ~ ns(x, 1)", None),
+        ("y ~ I(k^-1)", None),
         ("y ~ log(x, 2)", None),
         ("y ~ offset(log(e))", None),
         ("y ~ poly(x, 2, raw = TRUE)", None),

@@ -1,4 +1,6 @@
 import io
+import re
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -6,8 +8,10 @@ import pytest
 
 from crossexam.config.scenario import Scenario
 from crossexam.pages.downloads import offer, to_csv
+from crossexam.pages.environment import environment
 from crossexam.pages.helpers import formats
 from crossexam.pages.helpers.formats import num, percent, pvalue, sig, signed
+from crossexam.pages.text import to_plain
 
 
 @pytest.mark.parametrize(
@@ -58,9 +62,9 @@ def test_a_download_keeps_every_digit_and_holds_no_formula():
     groups = pd.Categorical(["=1+1", "@a", "größe"])
     rows = pd.DataFrame({"y": [-0.1 - 0.2, 3.0, 1e-9], "g": groups, "=x": [1.0, 2.0, np.nan]})
     text = to_csv(rows)
-    back = pd.read_csv(io.BytesIO(text.encode()))
+    back = pd.read_csv(io.BytesIO(text.encode()), dtype=str)
     assert list(back.columns) == ["y", "g", "'=x"]
-    assert back.y.tolist() == rows.y.tolist()
+    assert list(map(float, back.y)) == rows.y.tolist()
     assert back.g.tolist() == ["'=1+1", "'@a", "größe"]
 
 
@@ -69,3 +73,12 @@ def test_a_download_of_a_users_file_leaves_out_the_columns_that_no_model_uses():
     scenario = Scenario(data={"file": "class.csv"}, models={"m": {"formula": "y ~ g"}})
     offered = offer(scenario, rows)
     assert list(offered.columns) == ["y", "g"] and "Ann" not in offered.csv
+
+
+def test_the_manuals_filters_give_what_it_says():
+    manual = (Path(__file__).parents[2] / "docs/templates.md").read_text(encoding="utf-8")
+    rows = re.findall(r"(?m)^\| `.*` \| (`.*\\\|.*`) \| (.+) \|$", manual)
+    assert len(rows) > 8
+    for examples, gives in rows:
+        text = re.sub("`(.+?)`", r"{{ \1 }}", examples.replace("\\|", "|"))
+        assert to_plain(environment().from_string(text).render()) == gives.split(", since")[0]

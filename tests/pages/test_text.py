@@ -100,11 +100,11 @@ def test_a_character_that_no_font_has_is_reported():
 
 
 def test_a_mistake_that_only_quarto_sees_names_the_file_and_line(desk):
-    written = desk.write("Write to @smith.\n\n![This](images/gone.png)\n\n$\\sigmaa$")[0]
+    written = desk.write("Write to @smith.\n\n![This](images/gone.png)\n\n$$\n\\sigmaa\n$$")[0]
     with pytest.raises(UserError, match=r"^templates/mine\.qmd\.j2, line 3: .*images/gone\.png"):
         render(written["pdf"], "pdf")
     body, notices = render(written["html"], "html")
-    assert notices[0].startswith("templates/mine.qmd.j2, line 5: the formula \\sigmaa")
+    assert notices[0].startswith("templates/mine.qmd.j2, line 6: the formula \\sigmaa")
     with pytest.raises(UserError, match=r"^templates/mine\.qmd\.j2, line 3: .*images/gone\.png"):
         site.web_page(Written("mine.qmd.j2", body.decode()), name="mine", stamp="", **desk.site)
 

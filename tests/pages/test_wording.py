@@ -208,3 +208,38 @@ def test_advice_survives_yaml_and_the_shell():
 
 def test_control_characters_do_not_reach_the_terminal(bent):
     assert "\x1b" not in verdict_text(changed(bent, by="\x1b[2J"), "\x1b[2J.csv")
+
+
+def test_the_only_model_that_passes_is_chosen_whatever_its_scale():
+    rng = np.random.default_rng(1)
+    data = pd.DataFrame({"k": rng.poisson(0.4, 200)})
+    counts = {"formula": "k ~ 1", "family": "poisson"}
+    result = crossexam.check(data, "k ~ 1", counts, checks={"skewness": {}, "dispersion": {}})
+    assert (result.choice, result.summary["comparison"]["best"]) == ("model_2", None)
+    assert repr(result).startswith("Use model_2.") and result.advice == {}
+
+
+def test_a_default_prior_that_costs_score_is_named_and_its_repair_wins_that_back():
+    data = DATA.assign(y=np.random.default_rng(1).gamma(200, np.exp(X) / 200))
+    first = crossexam.check(data, "y ~ x", family="gamma", checks={})
+    assert "default prior holds shape down" in " ".join(repr(first).split())
+    both = crossexam.check(data, "y ~ x", family="gamma", checks={}, models=first.advice)
+    cost = first.summary["models"]["model_1"]["prior_cost"]
+    assert both.comparison.elpd_diff.model_1 == pytest.approx(-cost, abs=2) and cost > 20
+    assert both.advice == {}
+
+
+def test_a_size_that_points_against_its_verdict_is_left_out(bent):
+    misfit = bent["models"]["model_1"]["checks"]["curvature"]["misfit"] | {"telling": False}
+    assert say("checks", "size", changed(bent, misfit=misfit), "model_1", "curvature") == ""
+
+
+def test_a_group_with_no_scatter_has_an_infinite_spread_ratio():
+    data = pd.DataFrame({"g": list("ab") * 10, "y": np.arange(20) % 2 * np.arange(20)})
+    summary = crossexam.check(data, "y ~ g", checks={"spread_ratio": {"by": "g"}}).summary
+    assert "value is infinite." in say("checks", "position", summary, "model_1", "spread_ratio")
+
+
+def test_a_remark_that_two_models_share_is_made_once():
+    text = answer("walk ~ 1", "I(2 * walk) ~ 1", checks={"autocorrelation": {}})
+    assert text.count("No model here allows") == 1

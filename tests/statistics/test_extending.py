@@ -11,6 +11,7 @@ import yaml
 import crossexam
 from crossexam import families
 from crossexam.checks import probe
+from crossexam.figures import registry
 
 MANUAL = (Path(__file__).parents[2] / "docs/extending.md").read_text(encoding="utf-8")
 
@@ -31,10 +32,12 @@ def test_a_users_quantity(examples, analyse, rng):
     assert model["checks"]["widest_gap"]["verdict"] == "fail"
 
 
-def test_a_new_quantity_and_a_new_family_reach_the_report(examples, monkeypatch, rng):
+def test_a_new_quantity_family_and_figure_reach_the_report(examples, monkeypatch, rng):
     monkeypatch.setattr(families, "__path__", [*families.__path__, str(examples / "families")])
     monkeypatch.setitem(probe.QUANTITIES, "iqr", None)  # so that it is removed afterwards
+    monkeypatch.setitem(registry.KINDS, "misses", None)
     runpy.run_path("checks/quantities.py")
+    runpy.run_path("figures/misses.py")
     y = rng.exponential(5, 80)
     model = {"formula": "y ~ 1", "family": "exponential", "checks": {"iqr": {}}}
     result = crossexam.check({"values": {"y": y.tolist()}}, model, "y ~ 1")
@@ -44,3 +47,4 @@ def test_a_new_quantity_and_a_new_family_reach_the_report(examples, monkeypatch,
     assert result.choice == "model_1"
     assert "exponential" in str(result)
     assert result.figures("distribution")
+    assert "Fitted value" in result.figures("misses")["model_1"].svg

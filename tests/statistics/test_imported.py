@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 import xarray
 
+import crossexam
 from crossexam.errors import UserError
 from crossexam.fit.pareto import smoothed
 
@@ -52,3 +53,30 @@ def test_a_missing_group_is_named(analyse, rows, tree, tmp_path):
     tree.drop_nodes("log_likelihood").to_netcdf(path := tmp_path / "bare.nc", engine="h5netcdf")
     with pytest.raises(UserError, match="no log_likelihood group"):
         analyse(rows, POOLED | {"fitted": str(path)})
+
+
+def test_rows_in_another_order_or_text_for_numbers_are_refused(rows, tree):
+    def check(group, change):
+        changed = tree.copy()
+        changed[group] = change(tree[group].to_dataset())
+        crossexam.check(rows, POOLED | {"fitted": changed})
+
+    with pytest.raises(UserError, match="different orders"):
+        check("posterior_predictive", lambda data: data.isel(__obs__=slice(None, None, -1)))
+    with pytest.raises(UserError, match="other values"):
+        check("observed_data", lambda data: data.astype(str) + " g")
+
+
+def test_a_fit_that_took_the_other_level_for_success_is_turned_round(rng):
+    chance = np.linspace(0.1, 0.9, 60)  # of "no", which is 1 to the other program
+    no = rng.random(60) < chance
+    draws = ("chain", "draw", "row")
+    groups = {
+        "observed_data": ("row", no * 1.0),
+        "posterior_predictive": (draws, (rng.random((1, 400, 60)) < chance) * 1.0),
+        "log_likelihood": (draws, np.tile(np.log(np.where(no, chance, 1 - chance)), (1, 400, 1))),
+    }
+    fit = xarray.DataTree.from_dict({key: xarray.Dataset({"y": x}) for key, x in groups.items()})
+    data = pd.DataFrame({"y": np.where(no, "no", "yes")})
+    result = crossexam.check(data, {"formula": "y ~ 1", "fitted": fit})
+    assert result.pointwise.fitted.to_numpy() == pytest.approx(1 - chance, abs=0.1)

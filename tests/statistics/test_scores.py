@@ -62,7 +62,7 @@ def test_one_outcome_of_a_million(analyse, rng):
     truth = gaussian_scores(y, x[:, None], np.arange(30))
     np.testing.assert_allclose(results.models["a"].scores.elpd, truth, rtol=1e-3)
     check = results.summary["models"]["a"]["checks"]["largest_residual"]
-    assert (check["verdict"], check["detail"]) == ("fail", {"row": 7})
+    assert (check["verdict"], check["detail"]) == ("fail", {"row": 7, "outcome": 1e6})
     assert results.summary["comparison"]["best"] == "b"
 
 
@@ -137,7 +137,10 @@ def test_transformed_outcomes_are_scored_and_checked_on_their_own_scale(analyse,
 def test_unlike_models_are_checked_but_not_ranked(analyse, line, rng, rival, reason):
     summary = analyse(line | {"y": rng.poisson(line["x"] / 2)}, "y ~ x", rival).summary
     comparison = summary["comparison"]
-    assert (comparison["best"], comparison["choice"], comparison["differences"]) == (None, None, {})
+    assert (comparison["best"], comparison["differences"]) == (None, {})
+    passing = [name for name, model in summary["models"].items() if model["passed"]]
+    alone = len(passing) == 1 and reason != "outcomes"
+    assert comparison["choice"] == (passing[0] if alone else None)
     assert comparison["incomparable"] == reason
     assert all(model["checked"] for model in summary["models"].values())
 

@@ -5,6 +5,8 @@ import shutil
 import sys
 from pathlib import Path
 
+import pytest
+
 import crossexam
 
 STEPS = ("fit", "replicates", "checks", "scores")
@@ -123,3 +125,18 @@ def test_a_config_mistake_stops_everything_with_one_line(project):
     said = project.snakemake(ok=False)
     assert said == "config.yaml: scenarios.s: unknown key 'modles'. Did you mean 'models'?\n"
     assert not (project / "results").exists()
+
+
+@pytest.mark.parametrize("look", ["--dry-run", "--summary"])
+def test_a_look_at_another_config_changes_nothing(copy, built, look):
+    other = {"small": {"data": {"values": {"y": [1, 2, 4]}}, "models": {"m": {"formula": "y ~ 1"}}}}
+    copy.write("other.yaml", {"scenarios": other, "pages": {}})
+    assert "small" in copy.snakemake(look, "--configfile", "other.yaml")
+    assert copy.files("results").items() >= built.files("results").items()
+    assert copy.snakemake() == "Everything is up to date.\n"
+
+
+def test_old_results_cannot_be_passed_off_as_new(copy, built):
+    edit(copy, "{sd: 1}", "{sd: 5}")
+    assert "--touch would" in copy.snakemake("--touch", ok=False)
+    assert "small/summary.json" in rerun(copy)

@@ -21,11 +21,6 @@ from crossexam.pages.terminal import answer_text
 from crossexam.pages.text import markup, to_html, to_plain
 from crossexam.results import Examined, Results
 
-KINDS = [
-    *("checks", "fit", "distribution", "ecdf", "intervals", "residuals", "groups"),
-    *("loo_pit", "lineup", "prior", "pointwise", "comparison"),
-]
-
 
 @dataclass(frozen=True)
 class Figure:
@@ -99,9 +94,9 @@ class Analysis(Tables):
 
     def figures(self, kind: str = "checks", model: str | None = None) -> Figures:
         """One kind of figure, for one model or all. The kinds are those of the report."""
-        from crossexam.figures.registry import draw  # matplotlib is slow to import
+        from crossexam.figures.registry import draw, general_kinds  # matplotlib is slow to import
 
-        require(kind, KINDS, "There is no kind of figure")
+        require(kind, general_kinds(), "There is no kind of figure")
         if model is not None:
             self._examined(model)
         options = {} if model is None or kind == "comparison" else {"models": [model]}

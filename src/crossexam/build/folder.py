@@ -3,7 +3,7 @@
 import os
 import shutil
 import time
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
@@ -12,6 +12,7 @@ from filelock import BaseFileLock, FileLock, Timeout
 
 from crossexam import store
 from crossexam.build.console import say
+from crossexam.config.project import Config
 from crossexam.errors import UserError
 
 LEDGER = Path("results/.sizes.json")  # each finished output, and its size
@@ -53,11 +54,18 @@ def read_ledger() -> dict[str, int]:
     return {}
 
 
-def discard_others(folder: str, keep: Collection[str], mark: str) -> None:
-    """Remove the subfolders that are ours, as the file `mark` shows, but not in the config."""
-    for found in list(Path(folder).glob(f"*/{mark}")):
-        if found.parent.name not in keep:
-            shutil.rmtree(found.parent)
+def discard_leftovers(config: Config) -> None:
+    """A removed study's batches stay: they may have taken hours, and it may be put back."""
+    for mark in [*Path("results").glob("*/rows.settings")]:  # which shows that the folder is ours
+        if mark.parent.name not in config.scenarios:
+            shutil.rmtree(mark.parent)
+    for name, scenario in config.scenarios.items():
+        for mark in [*Path("results", name).glob("models/*/fit.settings")]:
+            if mark.parent.name not in scenario.models:
+                shutil.rmtree(mark.parent)
+    for summary in Path("results/_studies").glob("*/summary.json"):
+        if summary.parent.name not in config.studies:
+            summary.unlink()
 
 
 def from_the_future(path: Path) -> bool:

@@ -5,7 +5,6 @@ Snakemake's `params`, that holds after a failed or killed build, and without its
 """
 
 import io
-import os
 import sys
 from collections.abc import Callable, Sequence
 from importlib.metadata import distributions
@@ -22,6 +21,7 @@ LIBRARIES = (
     "numpy", "scipy", "pandas", "formulaic", "matplotlib", "jinja2", "pygments",
     "pyarrow", "charset-normalizer", "python-calamine", "rdata", "xarray", "h5netcdf",
 )  # fmt: skip
+REPLACED: dict[Path, tuple[bytes, int]] = {}  # settings files as they were, with their dates
 
 
 class Share(NamedTuple):
@@ -51,11 +51,14 @@ def write_settings(share: Share, code: str) -> None:
     files = [(Path(file).name, store.digest(file)) for file in share.files if file]
     path, content = Path(f"{share.name}.settings"), io.BytesIO()
     store.dump({"arguments": share.arguments, "files": files, "code": code}, content)
-    sound = path.exists() and not from_the_future(path)
-    if sound and path.read_bytes() == content.getvalue():
-        return
-    with store.replacing(path) as stream:
-        stream.write(content.getvalue())
-        if sound and not share.matters():
-            stream.flush()
-            os.utime(stream.name, ns=(path.stat().st_atime_ns, path.stat().st_mtime_ns))
+    if not path.exists() or from_the_future(path):
+        store.write(path, content.getvalue())
+    elif (before := path.read_bytes()) != content.getvalue():
+        REPLACED[path] = before, (date := path.stat().st_mtime_ns)
+        store.write(path, content.getvalue(), date=None if share.matters() else date)
+
+
+def restore_settings() -> None:
+    """After a look at what another config would do, which must make nothing out of date."""
+    for path, (content, date) in REPLACED.items():
+        store.write(path, content, date)

@@ -12,5 +12,5 @@ def snakemake(*arguments: str) -> bool:
 
     ours = ["--snakefile", SNAKEFILE, "--workflow-profile", str(WORKFLOW / "profiles/default")]
     with redirect_stderr(StringIO()):  # it would name the profile
-        parser, parsed = parse_args([*arguments, *ours])
+        parser, parsed = parse_args([*arguments, *ours, "--profile", "none"])
     return args_to_api(parsed, parser)

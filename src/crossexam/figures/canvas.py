@@ -1,7 +1,7 @@
 """Blank axes to draw on, and the small SVG that they become.
 
 Margins are worked out from the labels alone. matplotlib's layout engines draw a figure
-twice to find them, which would double the cost of every page.
+twice to find them, and leave plots that stand side by side at different heights.
 """
 
 import io

@@ -48,11 +48,20 @@ model_kind = partial(kind, models="all")
 lesson_kind = partial(kind, models="first")
 
 
-def draw(name: str, results: Any, names: Names, /, **options: Any) -> dict[str, Picture]:
-    """Every figure of one kind, by name."""
+def all_kinds() -> dict[str, tuple[Kind, str | None]]:
     for module in pkgutil.walk_packages(figures.__path__, f"{figures.__name__}."):
         importlib.import_module(module.name)
-    require(name, KINDS, "there is no kind of figure")
+    return KINDS
+
+
+def general_kinds() -> list[str]:
+    """Those that suit any scenario."""
+    return [name for name, (_, models) in all_kinds().items() if models == "all"] + ["comparison"]
+
+
+def draw(name: str, results: Any, names: Names, /, **options: Any) -> dict[str, Picture]:
+    """Every figure of one kind, by name."""
+    require(name, all_kinds(), "there is no kind of figure")
     function, models = KINDS[name]
     subjects: list[tuple] = [(results, names)]
     if models:

@@ -44,10 +44,12 @@ def import_fit(spec: ModelSpec, data: pd.DataFrame, seed: int, source: Any = Non
     design = build_design(spec.formula, None, data)
     name = f"'{Path(spec.fitted).name}'" if spec.fitted else "The ArviZ object"
     source = read_arviz(spec.fitted or "") if source is None else source
-    replicates, pointwise = (
-        draws_by_rows(variable(source, group, design.outcome, name), name)
-        for group in ("posterior_predictive", "log_likelihood")
-    )
+    groups = ("posterior_predictive", "log_likelihood", "observed_data")
+    arrays = [variable(source, group, design.outcome, name) for group in groups]
+    replicates, pointwise = (draws_by_rows(array, name) for array in arrays[:2])
+    labels = [a[dim].to_numpy() for a in arrays for dim in a.dims if dim not in ("chain", "draw")]
+    if any(set(each) == set(labels[0]) and list(each) != list(labels[0]) for each in labels):
+        raise UserError(f"The groups of {name} have their rows in different orders.")
     if {replicates.shape[1], pointwise.shape[1]} != {len(design.y)}:
         raise UserError(
             f"{name} was fitted to {pointwise.shape[1]} rows and replicates "
@@ -59,8 +61,10 @@ def import_fit(spec: ModelSpec, data: pd.DataFrame, seed: int, source: Any = Non
             f"{name} has {len(replicates)} replicates and {len(pointwise)} log-likelihood draws. "
             f"They must come from the same draws, at least {LEAST_DRAWS} of them."
         )
-    observed = np.ravel(variable(source, "observed_data", design.outcome, name))
     y = TRANSFORMS[design.transform].forward(design.y)
+    observed = pd.to_numeric(np.ravel(arrays[2]), errors="coerce")
+    if design.success and np.array_equal(observed, 1 - y):  # Bambi takes the other level as 1
+        observed, replicates = y, 1 - replicates
     if observed.shape != y.shape or not (same := np.isclose(observed, y, rtol=1e-5, atol=0)).all():
         where = f" at {in_rows(design.rows[~same])}" if observed.shape == y.shape else ""
         raise UserError(

@@ -11,6 +11,7 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from crossexam.errors import UserError
+from crossexam.figures.names import one_line
 from crossexam.pages import sources, theme
 from crossexam.pages.quarto import find_quarto
 from crossexam.pages.state import Written
@@ -33,9 +34,10 @@ def render(written: Written, format: str) -> tuple[bytes, list[str]]:
             image = re.search(r"images/[^)\s]+", reason)
             place = sources.where(written.template, image[0] if image else "")
             raise UserError(f"{place}: Quarto could not make the {format.upper()}: {reason}")
+        unset = re.findall(r"(?s)Could not convert TeX math\s+(.+?)\s*, rendering", done.stderr)
         return (folder / f"page.{format}").read_bytes(), [
             f"{sources.where(written.template, formula)}: the formula {formula} is not valid TeX."
-            for formula in re.findall(r"Could not convert TeX math (.+), rendering", done.stderr)
+            for formula in map(one_line, unset)
         ]
 
 

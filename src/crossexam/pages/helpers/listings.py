@@ -76,6 +76,8 @@ def _patsy(node: Node) -> str:
             return show(node)
         case Name(name) if name != ".":
             return name if name.isidentifier() and not keyword.iskeyword(name) else f"Q({name!r})"
+        case Call("ns", (_, Constant(1))) | Call("^", (_, Call())):  # patsy stumbles on these
+            raise KeyError(node)
         case Call("^", (base, power)):
             return f"{_patsy(base)}**{_patsy(power)}"
         case Call(function, arguments, keywords) if set(keywords) <= {"", "degree", "df"}:
