@@ -68,10 +68,9 @@ def beside_replicates(check: dict[str, Any]) -> list[str]:
     return pair(*values)
 
 
-def exact(value: float | None, digits: int = 10) -> str:
-    """A number that someone typed: 2.5, not 2.5000."""
-    text = sig(value, digits)
-    return text.rstrip("0").rstrip(".") if "." in text and "e" not in text else text
+def trimmed(number: str) -> str:
+    """2.5 for 2.5000."""
+    return number.rstrip("0").rstrip(".") if "." in number and "e" not in number else number
 
 
 def adjusted(p: float | None) -> str:
