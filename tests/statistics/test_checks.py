@@ -227,6 +227,12 @@ def test_a_cubic_that_still_bends_is_offered_a_spline(analyse, rng, cubic):
     assert found["curvature"]["advice"]["formula"] == "y ~ ns(x, 5)"
 
 
+def test_a_spline_that_is_too_stiff_is_offered_more_knots(analyse, rng):
+    x = rng.uniform(-2, 2, 200)
+    found = checks_of(analyse({"x": x, "y": rng.normal(x**3, 0.1)}, "y ~ ns(x, 4)"))
+    assert found["bends"]["advice"]["formula"] == "y ~ ns(x, 6)"
+
+
 def test_spread_along_a_lopsided_predictor_is_offered_on_its_log(analyse, rng):
     x = rng.lognormal(0, 2, 200)
     found = checks_of(analyse({"x": x, "y": rng.normal(0, x**0.5)}, "y ~ x"))

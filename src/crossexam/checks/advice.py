@@ -8,7 +8,7 @@ from crossexam.checks.quantities import QUANTITIES
 from crossexam.checks.residuals import Reference
 from crossexam.data.syntax import read_formula
 from crossexam.data.terms import model_terms
-from crossexam.data.tree import names_in, quoted, show
+from crossexam.data.tree import names_in, quoted, show, title
 from crossexam.families import are_counts
 from crossexam.fit.fitting import Regression
 
@@ -68,6 +68,9 @@ def log_outcome(check: dict[str, Any], fit: Reference) -> Change:
 
 
 def add_term(check: dict[str, Any], fit: Reference) -> Change:
+    column = check["detail"].get("predictor", "").strip("`")
+    if columns_of(fit, column) > 2:  # a curve that is too stiff needs more knots, not a power
+        return in_place_of(fit, column, spline=True)
     return plus(fit, check["detail"]["term"])
 
 
@@ -81,7 +84,7 @@ def add_curve(check: dict[str, Any], fit: Reference) -> Change:
     probes = [probe for name in ("bends", "interaction") if (probe := QUANTITIES[name].build(fit))]
     if probes:
         best = max(probes, key=lambda each: each.statistic(fit.observed)[0])
-        return plus(fit, best.detail["term"])
+        return add_term({"detail": best.detail}, fit)
     columns = [name for each in fit.predictors if each.curved for name in each.columns]
     return in_place_of(fit, columns[0], spline=True) if len(columns) == 1 else {}
 
@@ -98,8 +101,7 @@ def in_place_of(fit: Reference, by: str, spline: bool) -> Change:
     products = [[terms.variables[i] for i in product] for product in terms.terms]
     kept = [":".join(map(show, nodes)) for nodes in products if names_in(*nodes) != [by]]
     offsets = [f"offset({show(node)})" for node in terms.formula.offsets]
-    had = sum(by in term for term in fit.fit.design.mean.terms)
-    values, width = fit.data[by].nunique(), max(5, had + 2)
+    values, width = fit.data[by].nunique(), max(5, columns_of(fit, by) + 2)
     if spline and width < values:
         term = f"ns({quoted(by)}, {width})"
     else:
@@ -107,6 +109,13 @@ def in_place_of(fit: Reference, by: str, spline: bool) -> Change:
     if len(fit.span.T) + width >= fit.n:
         return {}
     return {"formula": f"{sides(fit)[0]} ~ {' + '.join([*kept, term, *offsets])}"}
+
+
+def columns_of(fit: Reference, name: str) -> int:
+    """How many coefficients the model spends on this column alone."""
+    (terms,) = model_terms(fit.fit.spec.formula, None, fit.data.columns.tolist())
+    own = [title(node) for node in terms.nodes() if names_in(node) == [name]]
+    return sum(term in own for term in fit.fit.design.mean.terms)
 
 
 def sides(fit: Reference) -> tuple[str, str]:
