@@ -86,7 +86,7 @@ def worth_showing(entry):
     if FULL_DISK in text:
         PROGRESS.say_once(explain(OSError(FULL_DISK)), "Error: ")
         return False
-    routine = r"Explained in file|^Error in rule|Exiting because a job|At least one job did not"
+    routine = r"Explained in file|^(Error in rule|Ignore corrupted)|Exiting because|At least one job"
     return entry.levelno > logging.INFO and not (MAIN and re.search(routine, text))
 
 
