@@ -80,8 +80,8 @@ def skewness(fit: Reference) -> Probe:
 
     def lean(data: Batch) -> np.ndarray:
         sd = (misses := data.misses).std(axis=1)
-        scaled = ratio(misses, sd[:, None])
-        return skew(scaled, scaled**2) * sd
+        misses /= sd[:, None] + 1e-100
+        return skew(misses, misses**2) * sd
 
     return Probe(lambda data: skew(data.residuals, data.squares), lean)
 
