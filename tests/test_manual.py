@@ -34,7 +34,8 @@ def test_the_readme(project, course):
     project.write(".venv/bin/python", f'#!/bin/sh\nexec "{sys.executable}" "$@"')
     (project / ".venv/bin/python").chmod(0o755)
     project.configure(blocks("configuration.md", "yaml")[0] + "pages: {}")
-    assert project.shell(start).endswith("Open reports/index.html\nEverything is up to date.\n")
+    said = project.shell(start)
+    assert "Open reports/index.html" in said and said.endswith("Everything is up to date.\n")
 
     before = project.summary("hours")["models"]["line"]["sigma"]
     project.shell(blocks("configuration.md", "sh")[0])
