@@ -34,9 +34,10 @@ def test_wording_reruns_nothing_and_loads_no_heavy_library(copy):
     (copy / "data.csv").touch()
     said = copy.run([sys.executable, "-X", "importtime", *copy.command()[1:]])
     assert "Everything is up to date." in said
-    imported = {line.rpartition("|")[2].strip() for line in said.splitlines()}
-    assert "numpy" in imported
-    assert not imported & {"pandas", "scipy", "matplotlib"}
+    lines = [line.rpartition("|")[2].strip() for line in said.splitlines()]
+    ours = set(lines[lines.index("snakemake.cli") :])  # before that, a plugin may load pandas
+    assert "crossexam.validate" in ours
+    assert not ours & {"pandas", "scipy", "matplotlib"}
 
 
 def test_a_formula_a_model_and_a_grid_point_rerun_only_themselves(copy, built):
