@@ -96,7 +96,8 @@ def test_text_files(read, way):
         ("By,Ann\nRows,2\n\nx,y\n1,2\n3,4\n", {"x": [1, 3], "y": [2, 4]}),
         ("x,h\n1,5'3\"\n2,tall\n", {"x": [1, 2], "h": ["5'3\"", "tall"]}),
         ("g,y\nA,1\nB,2\nTotal Recall,7\n", {"g": ["A", "B", "Total Recall"], "y": [1, 2, 7]}),
-        ("g,y\nAnn,1\nBo,9\nMax,7\n", {"g": ["Ann", "Bo", "Max"], "y": [1, 9, 7]}),
+        ("g,y\nAnn,1\nBo,9\nMax,9\n", {"g": ["Ann", "Bo", "Max"], "y": [1, 9, 9]}),
+        ("x,y\n1,3\n2,2\n3,1\n2,2\n2,2\n", {"x": [1, 2, 3, 2, 2], "y": [3, 2, 1, 2, 2]}),
         ("g,y\nGood,1\nPoor,2\nAverage,7\n", {"g": ["Good", "Poor", "Average"], "y": [1, 2, 7]}),
     ],
 )
