@@ -131,6 +131,8 @@ def prior_cost(fit: Regression) -> float | None:
     model, classical = fit.model, fit.classical
     if model.family.located or not (classical and model.family.extras):
         return None
+    if not fit.parameters.priors[-1].default:
+        return None
     held = np.append(classical.theta[:-1], fit.posterior.draws[:, -1].mean())
     cost = classical.loglik - model.log_likelihood(held).sum()
-    return cost if cost > 2 and fit.parameters.priors[-1].default else None
+    return cost if cost > 2 else None

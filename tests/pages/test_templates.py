@@ -49,7 +49,7 @@ def test_answers_are_in_the_instructors_copy_alone(text_of):
 def test_copies_editions_and_drafts_have_their_places(desk, text_of):
     desk.template("---\ntitle: Mine\n---\n" + EXTENDS)
     sheets = plan.sheets(desk.config(editions={"autumn": {"seed": 2}}))
-    assert [(each.path, each.entry["title"], each.parts["main"].name) for each in sheets] == [
+    assert [(each.path, each.title, each.parts["main"].name) for each in sheets] == [
         ("reports/mine", "Mine", "one"),
         ("instructor/mine", "Mine", "one"),
         ("reports/autumn/mine", "Mine", "one@autumn"),

@@ -38,12 +38,14 @@ def other_rows(home: str, models: list[ModelSpec]) -> bool:
 
     Only columns with blanks can drop a row, and the data step has noted which those are.
     """
-    from crossexam.data.rows import columns_used
-
     try:
         noted, used = store.load_json(f"{home}/columns.json"), set()
     except (OSError, UserError):
         return True
+    if not noted["with_blanks"]:
+        return False
+    from crossexam.data.rows import columns_used  # loads pandas
+
     for model in models:
         with suppress(UserError):  # a misspelt column is for that model's own step to report
             used.update(columns_used([model], noted["all"]))

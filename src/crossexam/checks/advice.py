@@ -47,13 +47,17 @@ def heavier_tails(check: dict[str, Any], fit: Reference) -> Change:
 def changing_spread(check: dict[str, Any], fit: Reference) -> Change:
     if not fit.family.located:
         return heavier_tails(check | {"direction": "high"}, fit)
-    trend = QUANTITIES["spread_trend"].build(fit)
-    along = quoted(check["by"]) if check["by"] else trend and trend.detail["predictor"]
-    x = fit.data.get(str(along).strip("`"))
+    if check["by"]:
+        along = quoted(check["by"])
+    elif trend := QUANTITIES["spread_trend"].build(fit):
+        along = trend.detail["predictor"]
+    else:
+        return {}
+    x = fit.data.get(along.strip("`"))
     if x is not None and x.dtype == float and x.min() > 0 and x.max() > 20 * x.median():
         along = f"log({along})"  # else its largest value alone would settle the slope
     spread = fit.fit.spec.spread
-    if along is None or along in [term.strip() for term in (spread or "~")[1:].split("+")]:
+    if along in [term.strip() for term in (spread or "~")[1:].split("+")]:
         return {}
     return {"spread": f"{spread} + {along}" if spread else f"~ {along}"}
 

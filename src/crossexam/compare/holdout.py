@@ -126,7 +126,8 @@ def bridge(seen: np.ndarray, unseen: np.ndarray) -> float:
 
     def imbalance(guess: float) -> float:
         sides = (-np.logaddexp(0, guess - unseen), -np.logaddexp(0, seen - guess))
-        return np.subtract(*(np.logaddexp.reduce(side) - np.log(len(side)) for side in sides))
+        up, down = (log_mean_exp(side[None])[0][0] for side in sides)
+        return up - down
 
     low, high = min(np.median(unseen), seen.min()) - 30, max(seen.max(), unseen.max()) + 30
     return float(brentq(imbalance, low, high, xtol=1e-4))

@@ -95,9 +95,10 @@ OPERATORS: dict[str, Callable] = {
     "%in%": among,
 }
 
-SAME_IN_NUMPY = ["exp", "log1p", "log2", "log10", "sqrt", "abs", "sign", "sin", "cos", "tan"]
+SAME_IN_NUMPY = ["exp", "log1p", "log2", "log10", "sqrt", "abs", "sign", "floor"]
+SAME_IN_NUMPY += ["sin", "cos", "tan"]
 FUNCTIONS = {
-    **{name: Function("x", on_numbers(getattr(np, name))) for name in [*SAME_IN_NUMPY, "floor"]},
+    **{name: Function("x", on_numbers(getattr(np, name))) for name in SAME_IN_NUMPY},
     "ceiling": Function("x", on_numbers(np.ceil)),
     "pmin": Function("x, y", on_numbers(np.minimum)),
     "pmax": Function("x, y", on_numbers(np.maximum)),

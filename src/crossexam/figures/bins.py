@@ -28,7 +28,7 @@ def middle(values: np.ndarray, share: float = 0.9) -> np.ndarray:
     return np.quantile(values, [(1 - share) / 2, (1 + share) / 2], axis=0, method="weibull")
 
 
-def outside(values: np.ndarray, low: np.ndarray, high: np.ndarray) -> int:
+def outside(values: np.ndarray, low: np.ndarray | float, high: np.ndarray | float) -> int:
     return int(((values < low) | (values > high)).sum())
 
 

@@ -41,7 +41,7 @@ def draw_densities(axes: Axes, view: View) -> dict[str, Any]:
     low, high = window(y, replicates)
     overlay(axes, view, *densities([y, *replicates], low, high))
     axes.set(ylabel="Density", yticks=[], ylim=(0, None))
-    off_axis = int(((y < low) | (y > high)).sum())
+    off_axis = bins.outside(y, low, high)
     return {"form": "density", "replicates": len(replicates), "off_axis": off_axis}
 
 

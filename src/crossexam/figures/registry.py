@@ -11,7 +11,7 @@ import pkgutil
 import warnings
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
-from functools import partial
+from functools import cache, partial
 from typing import Any
 
 import matplotlib.style
@@ -48,6 +48,7 @@ model_kind = partial(kind, models="all")
 lesson_kind = partial(kind, models="first")
 
 
+@cache
 def all_kinds() -> dict[str, tuple[Kind, str | None]]:
     for module in pkgutil.walk_packages(figures.__path__, f"{figures.__name__}."):
         importlib.import_module(module.name)

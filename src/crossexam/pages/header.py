@@ -5,9 +5,10 @@ from pathlib import Path
 from typing import Any
 
 import yaml
+from pydantic import ValidationError
 
 from crossexam.config.fields import Settings, laid_over
-from crossexam.config.load import validated
+from crossexam.config.load import describe
 from crossexam.errors import UserError
 from crossexam.pages import sources
 
@@ -40,13 +41,15 @@ def header_of(template: str) -> Header:
 def _own_header(path: Path) -> Header:
     head = sources.HEADER.match(text := sources.read(path))
     try:
-        return validated(Header, head and yaml.safe_load(head[1]))
+        given = head and yaml.safe_load(head[1])
+        return Header.model_validate(given)
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 2 if error.problem_mark else 1
         raise UserError(f"{path}, line {line}: {error.problem}.") from None
-    except UserError as error:
-        place = 0
-        for key in re.findall(r"[\w-]+", re.split("[:.] (?!unknown key)", str(error))[0]):
-            place = max(place, text.find(f"{key}:", place))  # down the keys that the message names
+    except ValidationError as error:
+        fault, place = error.errors()[0], 0
+        problem = describe(fault, given)
+        for key in [*fault["loc"], *re.findall("unknown key '(.*?)'", problem)]:
+            place = max(place, text.find(f"{key}:", place))
         line = text.count("\n", 0, place) + 1
-        raise UserError(f"{path}, line {line}: {error}") from None
+        raise UserError(f"{path}, line {line}: {problem}") from None

@@ -53,5 +53,9 @@ def site_values(config: Config, sheets: list[Sheet], folder: str) -> dict[str, A
         "instructor": top != PUBLIC,
         "edition": edition,
         "editions": [] if edition else [other.partition("/")[2] for other in others],
-        "pages": [each.entry for each in sheets if each.folder == folder],
+        "pages": [
+            {"name": s.name, "title": s.title, "summary": s.header.summary, "draft": s.page.draft}
+            for s in sheets
+            if s.folder == folder
+        ],
     }

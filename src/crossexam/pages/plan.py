@@ -32,9 +32,8 @@ class Part:
     @property
     def files(self) -> list[str]:
         results = ["summary.json"] if self.study else ["summary.json", "data.pickle"]
-        return [f"{self.folder}/{name}" for name in results] + [
-            *map(self.figure_file, self.figures)
-        ]
+        figures = [self.figure_file(name) for name in self.figures]
+        return [f"{self.folder}/{name}" for name in results] + figures
 
     def figure_file(self, name: str) -> str:
         """Named for what it holds, so that pages which ask for the same figures share them."""
@@ -66,13 +65,10 @@ class Sheet:
         return [part for part in self.parts.values() if part]
 
     @property
-    def entry(self) -> dict[str, Any]:
-        """What other pages know of this one."""
+    def title(self) -> str:
         players = sorted(self.filled, key=lambda part: not part.study)
         titled: list[Any] = [self.page, self.header, *(p.study or p.scenario for p in players)]
-        title = one_line(next((each.title for each in titled if each.title), self.name))
-        summary, draft = self.header.summary, self.page.draft
-        return {"name": self.name, "title": title, "summary": summary, "draft": draft}
+        return one_line(next((each.title for each in titled if each.title), self.name))
 
 
 def sheets(config: Config) -> list[Sheet]:

@@ -24,8 +24,9 @@ class Written:
 
 class PageState:
     def __init__(self, sheet: Sheet) -> None:
-        vars(self).update(sheet.entry, edition=sheet.edition, instructor=sheet.instructor)
-        self.downloads = sheet.page.downloads
+        self.name, self.title, self.summary = sheet.name, sheet.title, sheet.header.summary
+        self.edition, self.instructor = sheet.edition, sheet.instructor
+        self.draft, self.downloads = sheet.page.draft, sheet.page.downloads
         self.notices: dict[str, None] = {}
 
     def start(self, format: str, template: str) -> Written:

@@ -63,7 +63,8 @@ def to_repair(summary: Facts) -> list[str]:
 def stray_rows(summary: Facts) -> list[tuple[int, float]]:
     """The rows that lie too far out for the models under repair, with their outcomes."""
     checks = (c for m in to_repair(summary) for c in summary["models"][m]["checks"].values())
-    return sorted({tuple(c["detail"].values()) for c in checks if c["remedy"] == "outlier"})
+    strays = (check["detail"] for check in checks if check["remedy"] == "outlier")
+    return sorted({(stray["row"], stray["outcome"]) for stray in strays})
 
 
 def next_models(summary: Facts) -> dict[str, Facts]:

@@ -33,8 +33,11 @@ def widening(case: Case, column: str) -> dict[str, Any] | None:
     if isinstance(sd, Name) and sd.name in parameters and sd.name.isidentifier():
         old, new = (f"{parameters[sd.name] * factor:.12g}" for factor in (1, WIDER))
         return {"parameter": True, "key": sd.name, "old": old, "new": new}
-    number = isinstance(sd, Constant) and f"{WIDER * float(sd.value):.12g}"
-    new = f"normal({show(mean)}, {number or f'{WIDER} * ({show(sd)})'})"
+    if isinstance(sd, Constant):
+        wider = f"{WIDER * float(sd.value):.12g}"
+    else:
+        wider = f"{WIDER} * ({show(sd)})"
+    new = f"normal({show(mean)}, {wider})"
     return {"parameter": False, "key": column, "old": show(tree), "new": new}
 
 
