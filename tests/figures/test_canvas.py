@@ -55,3 +55,7 @@ def test_a_wrong_kind_or_option_is_named():
         draw("exampel", None, Names())
     with pytest.raises(UserError, match="'colour'"):
         draw("example", None, Names(), colour="red")
+    with pytest.raises(UserError, match="no option 'names'"):
+        draw("example", None, Names(), names="mine")
+    with pytest.raises(UserError, match="Did you mean 'models'"):
+        draw("fit", None, Names(), modles="all")

@@ -64,12 +64,15 @@ def draw(name: str, results: Any, names: Names, /, **options: Any) -> dict[str, 
     """Every figure of one kind, by name."""
     require(name, all_kinds(), "there is no kind of figure")
     function, models = KINDS[name]
+    parameters = list(inspect.signature(function).parameters)
+    known = [*parameters[1:], "models"] if models else parameters[2:]
+    for option in options:
+        require(option, known, f"'{name}' has no option")
+
     subjects: list[tuple] = [(results, names)]
     if models:
         picked = chosen(results.summary, options.pop("models", models))
         subjects = [(View(results, names, model),) for model in picked]
-    for option in options:
-        require(option, [*inspect.signature(function).parameters][1:], f"'{name}' has no option")
 
     with matplotlib.style.context(["default", RC]), warnings.catch_warnings():  # not a user's own
         # The reader's fonts draw the text, so a letter that matplotlib's font lacks is no loss.
