@@ -1,4 +1,4 @@
-"""A temporary project, for every test that runs the workflow."""
+"""A temporary project, for every test that runs the workflow, and a browser for its pages."""
 
 import json
 import os
@@ -11,6 +11,7 @@ from pathlib import Path
 
 import pytest
 from filelock import FileLock
+from playwright.sync_api import sync_playwright
 
 ROOT = Path(__file__).parents[1]
 
@@ -114,3 +115,11 @@ def course(tmp_path_factory):
             said.write_text(course.shell("snakemake"), encoding="utf-8")
     course.said = said.read_text(encoding="utf-8")
     return course
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with sync_playwright() as playwright:
+        found = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        yield found
+        found.close()

@@ -1,10 +1,8 @@
 """The stepper shows the very draws and replicates that made the page's histogram."""
 
-import shutil
-
 import numpy as np
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 
 def test_each_step_is_one_replicate_and_the_draw_that_made_it(teach, config):
@@ -21,24 +19,23 @@ def test_each_step_is_one_replicate_and_the_draw_that_made_it(teach, config):
     assert len({draw["sigma"] for draw in facts["parameters"]}) == len(points)
 
 
-def test_it_works_by_keyboard(course):
-    with sync_playwright() as playwright:
-        page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
-        page.goto((course / "reports/week11.html").as_uri())
-        stepper = page.locator(".stepper")
-        status, bricks = stepper.get_by_role("status"), stepper.locator(".brick")
-        stepper.get_by_role("button", name="Next step").focus()
-        for words in ("Draw from the posterior", "simulate a new", "in this replicate", "holds 1"):
-            expect(bricks).to_have_count(0)
-            page.keyboard.press("Enter")
-            expect(status).to_contain_text(words)
-        expect(stepper.locator(".replicate")).to_have_count(course.summary("study_hours")["n"])
-        for key in ("Tab", "Space"):
-            page.keyboard.press(key)
-        expect(bricks).to_have_count(2)
-        for key in ("Tab", "Enter"):
-            page.keyboard.press(key)
-        expect(status).to_contain_text("All 4,000 posterior predictive replicates")
-        for key in ("Tab", "Enter"):
-            page.keyboard.press(key)
+def test_it_works_by_keyboard(course, browser):
+    page = browser.new_page()
+    page.goto((course / "reports/week11.html").as_uri())
+    stepper = page.locator(".stepper")
+    status, bricks = stepper.get_by_role("status"), stepper.locator(".brick")
+    stepper.get_by_role("button", name="Next step").focus()
+    for words in ("Draw from the posterior", "simulate a new", "in this replicate", "holds 1"):
         expect(bricks).to_have_count(0)
+        page.keyboard.press("Enter")
+        expect(status).to_contain_text(words)
+    expect(stepper.locator(".replicate")).to_have_count(course.summary("study_hours")["n"])
+    for key in ("Tab", "Space"):
+        page.keyboard.press(key)
+    expect(bricks).to_have_count(2)
+    for key in ("Tab", "Enter"):
+        page.keyboard.press(key)
+    expect(status).to_contain_text("All 4,000 posterior predictive replicates")
+    for key in ("Tab", "Enter"):
+        page.keyboard.press(key)
+    expect(bricks).to_have_count(0)

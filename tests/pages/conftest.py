@@ -1,25 +1,15 @@
-"""A browser, and pages made in process from a few lines of template."""
+"""Pages made in process from a few lines of template."""
 
-import shutil
 from pathlib import Path
 
 import pypdfium2
 import pytest
-from playwright.sync_api import sync_playwright
 
 from crossexam.config.project import Config, completed
 from crossexam.pages import jobs, plan
 from crossexam.pages.writing import cast, write
 
 SCENARIO = {"data": {"values": {"y": [1, 2, 4]}}, "models": {"m": {"formula": "y ~ 1"}}}
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with sync_playwright() as playwright:
-        found = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-        yield found
-        found.close()
 
 
 @pytest.fixture
