@@ -103,6 +103,7 @@ class _Table:
         self.others = sorted(name for name in data.columns.tolist() if name not in outcomes)
         self.dates, self.faults = data.attrs.get("dates", ()), data.attrs.get("faults", ())
         self._levels: dict[str, tuple[np.ndarray, np.ndarray]] = {}
+        self.measurements = set(filter(self._has_fractions, self.others))
 
     def levels(self, name: str) -> tuple[np.ndarray, np.ndarray]:
         """Each row's code, with -1 for a blank, and the distinct values."""
@@ -112,6 +113,12 @@ class _Table:
             codes, distinct = cells.array.factorize()
             self._levels[name] = codes, np.asarray(distinct)
         return self._levels[name]
+
+    def _has_fractions(self, name: str) -> bool:
+        """Its first rows show that it is no ID or year, which spares a closer look."""
+        cells = self.data[name].array[:100]
+        plain = cells.dtype.kind == "f" and name not in self.data.attrs.get("labels", ())
+        return plain and bool((np.asarray(cells) % 1 > 0).any())
 
     def sizes(self, name: str) -> np.ndarray:
         codes = self.levels(name)[0]
@@ -178,7 +185,7 @@ def _find_groups(table: _Table, time: object) -> list[str]:
 
 def _is_id(table: _Table, name: str) -> bool:
     hint = _suggests(name)
-    if hint not in ("unit", "maybe unit", "") or name in table.dates:
+    if hint not in ("unit", "maybe unit", "") or name in table.dates or name in table.measurements:
         return False
     values, sizes, rows = table.levels(name)[1], table.sizes(name), len(table.data)
     balanced = hint and len(sizes) >= 5 and np.ptp(sizes) == 0 and name not in table.predictors
@@ -244,7 +251,8 @@ def _times(table: _Table, groups: list[str]) -> Iterator[tuple[str, list[str], i
         hint, dated = _suggests(name), name in table.dates
         if name in groups or re.search(f"(?i){NOT_TIME}", name):
             continue
-        if not (dated or "time" in hint or (not hint and _are_years(table.levels(name)[1]))):
+        whole = not hint and name not in table.measurements
+        if not (dated or "time" in hint or (whole and _are_years(table.levels(name)[1]))):
             continue
         try:
             values = time_values(table.data, name)
@@ -267,7 +275,7 @@ def _times(table: _Table, groups: list[str]) -> Iterator[tuple[str, list[str], i
 
 
 def _are_years(values: np.ndarray) -> bool:
-    return values.dtype.kind == "f" and bool(np.isin(values, range(1700, 2101)).all())
+    return values.dtype.kind == "f" and all((1700 <= values) & (values <= 2100) & (values % 1 == 0))
 
 
 def _evenness(values: np.ndarray) -> float:

@@ -13,11 +13,15 @@ from threadpoolctl import ThreadpoolController
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
-BLOCK_CELLS = 2**16
+BLOCK_CELLS = 2**18
 
 _threads = min(os.cpu_count() or 1, 4)  # each one holds a block's temporaries
 _lock = threading.Lock()
 _blas_limits: list[Any] = []
+
+# glibc gives freed memory back to the system at once, up to twice the largest block yet freed
+# (see M_MMAP_THRESHOLD in `man mallopt`). Each block of work would then start with page faults.
+bytes(30_000_000)
 
 
 def set_threads(count: int) -> None:
@@ -34,8 +38,11 @@ def blocks(count: int, width: int, least: int = 1) -> list[slice]:
 def each(
     function: Callable[[Item], Result], items: Sequence[Item], most: int = 4
 ) -> Iterator[Result]:
-    """`map`, in order, on up to `most` threads where there is enough to share."""
-    if _threads == 1 or len(items) < 4:
+    """`map`, in order, on up to `most` threads where there is enough to share.
+
+    Where a product's result is small, write np.dot: `@` would not let the other threads run.
+    """
+    if _threads == 1 or len(items) < 2:
         yield from map(function, items)
     else:
         with ThreadPoolExecutor(min(_threads, most)) as pool:

@@ -9,8 +9,8 @@ from crossexam.fit.fitting import Fit
 from crossexam.parallel import blocks, each, reproducible
 from crossexam.streams import stream
 
-KEPT_CELLS = 2_000_000
-LEAST_KEPT = 20  # enough for a lineup
+KEPT_CELLS = 250_000
+SHOWN_CELLS, LEAST_SHOWN = 2_000_000, 20  # enough for a lineup
 
 
 @dataclass(frozen=True)
@@ -21,21 +21,28 @@ class Replicates:
     count: int
     kept: np.ndarray  # replicates x rows, before `fit.own_scale`
 
+    def block(self, fit: Fit, block: slice) -> np.ndarray:
+        return self.kept[block] if block.stop <= len(self.kept) else simulate(fit, self.draws, block)
+
+    @reproducible()
+    def first(self, fit: Fit, most: int) -> np.ndarray:
+        """Large data get fewer, since each one says more."""
+        n = len(fit.design.y)
+        values = np.empty((min(most, self.count, max(LEAST_SHOWN, SHOWN_CELLS // n)), n))
+        for block in (b for b in replicate_blocks(self.count, n) if b.start < len(values)):
+            values[block] = self.block(fit, block)[: len(values) - block.start]
+        return values
+
     def summarise(self, fit: Fit, summary: Callable[[np.ndarray], np.ndarray]) -> np.ndarray:
         """Apply `summary` to every replicate, and stack the results."""
-
-        def of_block(block: slice) -> np.ndarray:
-            kept = block.stop <= len(self.kept)
-            return summary(self.kept[block] if kept else simulate(fit, self.draws, block))
-
-        return by_block(of_block, self.count, len(fit.design.y))
+        return by_block(lambda b: summary(self.block(fit, b)), self.count, len(fit.design.y))
 
 
 @reproducible()
 def replicate(fit: Fit, draws: str, count: int) -> Replicates:
     (draws, count), n = fit.replication(draws, count), len(fit.design.y)
-    first = [b for b in replicate_blocks(count, n) if b.start < max(LEAST_KEPT, KEPT_CELLS // n)]
-    kept = np.concatenate(list(each(lambda block: simulate(fit, draws, block), first)))
+    first = (block for block in replicate_blocks(count, n) if block.stop * n <= KEPT_CELLS)
+    kept = np.concatenate([np.empty((0, n)), *(simulate(fit, draws, block) for block in first)])
     return Replicates(draws, count, kept)
 
 

@@ -126,7 +126,7 @@ def test_private_bins_hold_five_rows_each(values, count):
 
 def test_each_replicate_is_standardised_by_the_others(mixed):
     view = View(mixed._results, Names(), "line")
-    first, *others = view.model.replicates.kept
+    first, *others = view.model.replicates.first(view.fit, 4000)
     assert view.residuals[1] == pytest.approx((first - np.mean(others, 0)) / np.std(others, 0))
 
 

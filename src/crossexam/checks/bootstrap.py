@@ -41,6 +41,14 @@ class PlugIn(Baseline):
         super().__init__(fit, setting)
         patterns = np.array([np.ones(self.n), standard(self.eta)]) * self.weight
         self.leading = (patterns @ self.span).T
+        if not (setting.custom or fit.spec.priors or model.random) and self.bears_rounding():
+            self.precision = np.float32  # half the time and memory
+        self.basis: np.ndarray = self.span.astype(self.precision, copy=False)
+
+    def bears_rounding(self) -> bool:
+        """Among few rows it would break ties, and a wild residual's cube would overflow."""
+        many = self.n > max(500, 4 * self.span.shape[1])
+        return many and np.abs((self.model.y - self.mean) / self.sd).max() < 1e6
 
     def moments(self) -> tuple[np.ndarray, ...]:
         family, at = self.family, self.model.at(self.theta)
@@ -52,37 +60,43 @@ class PlugIn(Baseline):
         return family.mean(at), eta, family.sd(at), family.weight(at), basis
 
     def null_counts(self) -> tuple[int, ...]:
-        return CALIBRATION, int(np.clip(2e7 / self.n, 2000, 7000))
+        last = min(int(2e7 / self.n) - 2000, 5000)
+        return (CALIBRATION, 2000, last) if last >= 1000 else (CALIBRATION, 2000)
 
     def null(self, rng: np.random.Generator, block: slice) -> Batch:
         return self.batch(self.family.sample(rng, self.at, (block.stop - block.start, self.n)))
 
     def batch(self, values: np.ndarray) -> Batch:
-        batch, scores = self.with_residuals(values, self.at, self.mean, self.sd, self.weight)
-        shift = batch.scores @ self.span
+        batch = self.with_residuals(values, self.at, self.mean, self.sd, self.weight)
+        batch.shift = np.dot(batch.scores, self.basis)
         if self.scatter:  # it is estimated, so each data set has its own
-            batch.scores = batch.scores / self.own_sd(batch.scores, np.vecdot(shift, shift))
-        batch.nuisance = self.nuisance(shift, scores)
+            fitted_squares = np.vecdot(batch.shift, batch.shift)
+            batch.scores = batch.scores / self.own_sd(batch.scores, fitted_squares)
         return batch
 
     def with_residuals(
         self, values: np.ndarray, at: At, mean: np.ndarray, sd: np.ndarray, weight: np.ndarray
-    ) -> tuple[Batch, At]:
+    ) -> Batch:
         batch, family = Batch(self.fit, values), self.family
-        scores = family.scores(values, at) if self.others or not family.glm else {}
-        batch.at, batch.raw = at, values - mean
-        batch.pearson = batch.raw / sd
-        batch.scores = batch.pearson if family.glm else scores["mean"] / weight
-        batch.residuals = family.residuals(values, batch.pearson, at)
+        batch.at, batch.sd, batch.pearson = at, sd, self.divided(values - mean, sd)
+        batch.scores = batch.pearson
+        if not family.glm:
+            batch.scores = self.divided(family.mean_score(values, at), weight)
+        residuals = family.residuals(values, batch.pearson, at)
+        batch.residuals = residuals.astype(self.precision, copy=False)
         batch.squares = batch.residuals * batch.residuals
-        return batch, scores
+        return batch
+
+    def divided(self, spare: np.ndarray, by: np.ndarray) -> np.ndarray:
+        return np.divide(spare, by, out=spare).astype(self.precision, copy=False)
 
     def own_sd(self, residuals: np.ndarray, fitted_squares: np.ndarray | float = 0) -> np.ndarray:
         scatter = np.maximum(np.vecdot(residuals, residuals) - fitted_squares, 1e-20)
         return np.sqrt(scatter / max(self.n - self.span.shape[1], 1))[:, None]
 
-    def nuisance(self, shift: np.ndarray, scores: At) -> np.ndarray:
-        return np.hstack([shift, *(term.totals(scores[term.parameter]) for term in self.others)])
+    def nuisance(self, batch: Batch) -> np.ndarray:
+        scores = self.family.scores(batch.values, batch.at) if self.others else {}
+        return np.hstack([batch.shift, *(t.totals(scores[t.parameter]) for t in self.others)])
 
     def regressors(self, nuisance: np.ndarray) -> np.ndarray:
         """A few functions of the scores. Using all of them and their products overfits badly."""
@@ -107,15 +121,17 @@ class LeastSquares(PlugIn):
 
     def batch(self, values: np.ndarray) -> Batch:
         batch = Batch(self.fit, values)
-        batch.at, batch.pearson = self.at, values - self.mean
-        batch.pearson /= self.sd
-        shift = batch.pearson @ self.span
-        batch.pearson -= shift @ self.span.T
-        batch.raw = batch.pearson * self.sd
+        batch.at, batch.sd = self.at, self.sd
+        batch.pearson = self.divided(values - self.mean, self.sd)
+        batch.shift = np.dot(batch.pearson, self.basis)
+        batch.pearson -= np.dot(batch.shift, self.basis.T)
         batch.scores = batch.residuals = batch.pearson / self.own_sd(batch.pearson)
         batch.squares = batch.residuals * batch.residuals
-        batch.nuisance = self.nuisance(shift, {"sigma": batch.pearson * batch.pearson - 1})
         return batch
+
+    def nuisance(self, batch: Batch) -> np.ndarray:
+        by_sigma = batch.pearson * batch.pearson - 1
+        return np.hstack([batch.shift, *(term.totals(by_sigma) for term in self.others)])
 
 
 class Refitted(PlugIn):
@@ -146,10 +162,10 @@ class Refitted(PlugIn):
         theta, at = self.refit(values, start, self.at)
         weight = np.maximum(family.weight(at), 1e-100)
         sd = np.maximum(family.sd(at), 1e-6 * np.median(self.sd))
-        batch, scores = self.with_residuals(values, at, family.rough_mean(at), sd, weight)
+        batch = self.with_residuals(values, at, family.rough_mean(at), sd, weight)
         batch.weight = np.broadcast_to(weight, values.shape)
         shift = (theta[:, part] - self.theta[part]) @ self.to_shift
-        batch.nuisance = self.nuisance(np.hstack([shift, self.refit.hyper_scores(theta)]), scores)
+        batch.shift = np.hstack([shift, self.refit.hyper_scores(theta)])
         return batch
 
     def score_test(self, directions: np.ndarray) -> Measure:

@@ -62,7 +62,8 @@ def judged(fit: Fit, data: pd.DataFrame, checklist: Checklist) -> Judged:
     groups, time = (checklist.groups, checklist.time) if wanted else ([], False)
     outcomes = [name for name in names_in(design.left_side.node) if name in data.columns]
     dependence = find_dependence(data, outcomes, design.predictors, groups, time)
-    plain, corrected = baselines(fit, Setting(data, dependence, checklist.coordinates))
+    custom = any(spec.file for spec in checklist.checks.values())
+    plain, corrected = baselines(fit, Setting(data, dependence, checklist.coordinates, custom))
     planned = plan(plain, checklist.checks, checklist.default_checks)
     specs = {name: each.spec for name, each in planned.items()}
     verdicts = judge(corrected, planned if corrected is plain else plan(corrected, specs, False))
@@ -133,7 +134,7 @@ def measure(
 
 def a_few(baseline: Baseline, replicates: Replicates) -> Batch:
     """Enough data sets to tell a typical one's sizes."""
-    count = max(5, min(200, 200_000 // baseline.n))
+    count = max(5, min(200, 100_000 // baseline.n))
     if baseline.draws_effects:
         return baseline.null(stream(baseline.fit.seed, "sizes"), slice(0, count))
-    return baseline.batch(replicates.kept[:count])
+    return baseline.batch(replicates.first(baseline.fit, count))

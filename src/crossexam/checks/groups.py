@@ -13,18 +13,18 @@ class Groups:
         self.labels, self.starts, self.sizes = np.unique(
             labels[self.order], return_index=True, return_counts=True
         )
-        few = len(self.labels) <= BINS
-        self.members = (labels == self.labels[:, None]).astype(float) if few else None
+        few = len(self.labels) <= BINS or len(self.labels) * len(labels) < 5000
+        self.members = (labels == self.labels[:, None]).astype(np.float32) if few else None
 
     def sums(self, values: np.ndarray) -> np.ndarray:
         if self.members is not None:  # a matrix product is much quicker than gathering
-            return values @ self.members.T
+            return np.dot(self.members, values.T).T.astype(float)
         ordered = values.take(self.order, axis=1)
         alone = len(self.starts) == len(self.order)
         return ordered if alone else np.add.reduceat(ordered, self.starts, axis=1)
 
-    def sds(self, values: np.ndarray) -> np.ndarray:
-        scatter = self.sums(values * values) - self.sums(values) ** 2 / self.sizes
+    def sds(self, values: np.ndarray, squares: np.ndarray) -> np.ndarray:
+        scatter = self.sums(squares) - self.sums(values) ** 2 / self.sizes
         return np.sqrt(np.maximum(scatter, 0) / np.maximum(self.sizes - 1, 1))
 
 

@@ -26,6 +26,7 @@ class Setting(NamedTuple):
     data: pd.DataFrame
     dependence: Dependence
     coordinates: list[str] | None = None
+    custom: bool = False  # some check is the user's own
 
 
 @dataclass
@@ -34,18 +35,24 @@ class Batch:
 
     fit: Fit
     values: np.ndarray  # on the scale of the formula's left side
-    raw: np.ndarray = field(init=False)  # observed less fitted, on that scale
     pearson: np.ndarray = field(init=False)
+    sd: np.ndarray = field(init=False)  # by which those were divided
     residuals: np.ndarray = field(init=False)  # as near normal as the family can make them
     squares: np.ndarray = field(init=False)  # of those
     scores: np.ndarray = field(init=False)  # by the mean's linear predictor, over their SD
     at: At = field(init=False)
     weight: np.ndarray | None = None  # the root of each row's information, if each has its own
-    nuisance: np.ndarray = field(init=False)  # how each would move the estimates
+    shift: np.ndarray = field(init=False)  # how each would move the mean's coefficients
+    z: np.ndarray | None = None  # of all score tests, once one has been asked for
 
     @property
     def y(self) -> np.ndarray:
         return self.fit.own_scale(self.values)
+
+    @property
+    def raw(self) -> np.ndarray:
+        """Observed less fitted, on the scale of the formula's left side."""
+        return self.pearson * self.sd
 
     @property
     def response(self) -> np.ndarray:
@@ -57,16 +64,18 @@ class Baseline:
     """What stays fixed while the data sets vary. As it stands, it suits a fit made elsewhere."""
 
     model: Model | None = None
+    precision: type = np.float64  # of residuals
     draws_effects = False  # whether verdicts rest on new group and serial effects
 
     def __init__(self, fit: Fit, setting: Setting) -> None:
-        self.fit, (self.data, self.dependence, self.coordinates) = fit, setting
+        self.fit, (self.data, self.dependence, self.coordinates, _) = fit, setting
         self.n = len(self.data)
         self.mean, self.eta, sd, weight, basis = self.moments()
         self.sd = np.broadcast_to(np.maximum(sd, 1e-6 * np.median(sd) + 1e-100), self.n)
         self.weight = np.broadcast_to(np.maximum(weight, 1e-100), self.n)
         self.span = np.linalg.qr(basis * self.weight[:, None])[0]
         self.predictors = predictors_of(fit, self.data, self.eta)
+        self.directions: np.ndarray = np.empty((0, self.n), np.float32)  # of all score tests
 
     def moments(self) -> tuple[np.ndarray, ...]:
         """Each row's mean, linear predictor, SD and weight; and the columns that were fitted."""
@@ -90,10 +99,14 @@ class Baseline:
 
     def batch(self, values: np.ndarray) -> Batch:
         batch = Batch(self.fit, values)
-        batch.raw = values - self.mean
-        batch.pearson = batch.scores = batch.residuals = batch.raw / self.sd
-        batch.squares, batch.nuisance = batch.residuals**2, np.empty((len(values), 0))
+        batch.sd, batch.pearson = self.sd, (values - self.mean) / self.sd
+        batch.scores = batch.residuals = batch.pearson
+        batch.squares = batch.pearson**2
         return batch
+
+    def nuisance(self, batch: Batch) -> np.ndarray:
+        """How each data set would move the estimates."""
+        return np.empty((len(batch.values), 0))
 
     def regressors(self, nuisance: np.ndarray) -> np.ndarray:
         """What to regress each statistic on, from every data set's `nuisance`."""
@@ -145,11 +158,19 @@ class Baseline:
                 vector = vector if earlier is None else vector - earlier * (earlier @ vector)
             length = np.linalg.norm(vector)
             vectors.append(vector / length if length > 1e-7 * whole else None)
-        return vectors[-1]
+        return None if vectors[-1] is None else vectors[-1].astype(self.precision)
 
     def score_test(self, directions: np.ndarray) -> Measure:
         """For patterns from `residualise`, one to a row: each one's z in each data set."""
-        return lambda data: data.scores @ directions.T
+        part = slice(len(self.directions), len(self.directions) + len(directions))
+        self.directions = np.vstack([self.directions, directions])
+
+        def z(data: Batch) -> np.ndarray:
+            if data.z is None or data.z.shape[1] < part.stop:  # one product serves every check
+                data.z = np.dot(self.directions, data.scores.T).T.astype(float)
+            return data.z[:, part]
+
+        return z
 
     def new_to_spread(self, x: np.ndarray) -> np.ndarray | None:
         """What `spread:` could not have fitted of a standardised column, standardised again."""

@@ -10,13 +10,15 @@ from typing import NamedTuple
 import numpy as np
 
 from crossexam.checks.checklist import Planned
-from crossexam.checks.quantity import Statistic, standard
+from crossexam.checks.quantity import Statistic, rms, standard
 from crossexam.checks.residuals import Baseline, Batch
 from crossexam.replicate import by_block
 from crossexam.streams import stream
 
 LEVEL = 0.05
-UNSETTLED = (0.003, 0.15)  # chance could move such a p-value across the level, so draw more
+# After the first round of data sets, and the second: chance could move such a p-value across the
+# level, so draw more.
+UNSETTLED = ((0.003, 0.15), (0.015, 0.1), (0, 0))
 
 
 class Verdict(NamedTuple):
@@ -52,21 +54,20 @@ def bootstrap(baseline: Baseline, statistics: list[Statistic]) -> list[Verdict]:
         excess = [
             x - expected(batch) if expected else x for x, expected in zip(values, own, strict=True)
         ]
-        return np.column_stack([*values, *excess, batch.nuisance])
+        return np.column_stack([*values, *excess, baseline.nuisance(batch)])
 
     table, upper = row(baseline.observed), [each.upper for each in statistics]
-    for count in baseline.null_counts():
+    for count, (low, high) in zip(baseline.null_counts(), UNSETTLED, strict=False):
 
-        def of_block(block: slice, count: int = count) -> np.ndarray:
-            return row(
-                baseline.null(stream(baseline.fit.seed, f"calibration {count}", block.start), block)
-            )
+        def of_block(block: slice, done: int = len(table)) -> np.ndarray:
+            rng = stream(baseline.fit.seed, "calibration", done, block.start)
+            return row(baseline.null(rng, block))
 
         more = by_block(of_block, count, baseline.n)
         table = np.vstack([table, more[np.isfinite(more).all(axis=1)]])  # a wild one can overflow
-        values, excess, nuisance = np.hsplit(table, [len(upper), 2 * len(upper)])
+        values, excess, nuisance = np.hsplit(np.asfortranarray(table), [len(upper), 2 * len(upper)])
         verdicts = calibrate(values, excess, baseline.regressors(nuisance), upper)
-        if not any(UNSETTLED[0] < (each.p_adjusted or 1) < UNSETTLED[1] for each in verdicts):
+        if not any(low < (each.p_adjusted or 1) < high for each in verdicts):
             break
     return verdicts
 
@@ -90,15 +91,18 @@ def calibrate(
         p, tail = (
             (None, None) if reason else (float(np.mean(least <= tails[i][0])), min(tails[i][0], 1))
         )
-        high, shown = bool(column[0] > np.median(column)), column + values[0, i] - column[0]
+        high, shown = bool((column < column[0]).sum() > (column > column[0]).sum()), column + values[0, i] - column[0]
         verdicts.append(Verdict(p, reason, high, tail, values[:, i], shown, np.minimum(least, 1)))
     return verdicts
 
 
 def centred_basis(columns: np.ndarray) -> np.ndarray:
+    columns = np.asfortranarray(columns)
     columns = columns - columns.mean(axis=0)
-    u, d, _ = np.linalg.svd(columns / (np.linalg.norm(columns, axis=0) + 1e-300), False)
-    return u[:, d > 1e-7]
+    columns /= np.linalg.norm(columns, axis=0) + 1e-300
+    variances, vectors = np.linalg.eigh(columns.T @ columns)
+    kept = variances > 1e-11
+    return (vectors[:, kept].T @ columns.T).T / np.sqrt(variances[kept])
 
 
 def unexplained(values: np.ndarray, basis: np.ndarray) -> np.ndarray:
@@ -107,16 +111,16 @@ def unexplained(values: np.ndarray, basis: np.ndarray) -> np.ndarray:
 
 
 def why_it_cannot_fail(values: np.ndarray, basis: np.ndarray) -> str | None:
-    rounding = 1e-12 * np.abs(values).max()
-    if np.ptp(values) <= rounding:
+    low, high = values.min(), values.max()
+    if high - low <= 1e-12 * max(high, -low):
         return "constant"
     # An SD is not linear in the scores, but its square is.
-    for form in (values, values**2) if values.min() >= 0 else (values,):
-        rest, spread = unexplained(form, basis), form.std()
-        if rest.std() <= 0.1 * spread and abs(rest[0]) <= 0.3 * spread:
+    for form in (values, values**2) if low >= 0 else (values,):
+        rest, spread = unexplained(form, basis), rms(form - form.mean())
+        if rms(rest) <= 0.1 * spread and abs(rest[0]) <= 0.3 * spread:
             return "matched"
-    lowest = np.mean(values <= values.min() + 1e-9 * np.ptp(values))
-    highest = np.mean(values >= values.max() - 1e-9 * np.ptp(values))
+    lowest = np.mean(values <= low + 1e-9 * (high - low))
+    highest = np.mean(values >= high - 1e-9 * (high - low))
     return "coarse" if lowest + highest > 1 - 1e-9 and min(lowest, highest) > 0.05 else None
 
 
@@ -126,8 +130,9 @@ def extremeness(adjusted: np.ndarray, raw: np.ndarray, upper: bool) -> np.ndarra
     at_most, at_least = tail_counts(adjusted)
     count = at_least / 2 if upper else np.minimum(at_most, at_least)
     # Adjusting breaks ties, but a value that a third of the replicates share is no surprise.
-    tied = np.add(*tail_counts(raw)) - len(raw)
-    count = np.where(tied > len(raw) / 3, np.maximum(count, tied / 2), count)
+    for value in np.sort(raw)[len(raw) // 4 :: max(len(raw) // 4, 1)]:  # it would be a quartile
+        if (tied := np.count_nonzero(raw == value)) > len(raw) / 3:
+            count = np.where(raw == value, np.maximum(count, tied / 2), count)
     # Equal counts are common at the extremes, so distance settles them.
     return count + 1 / (4 + np.abs(standard(adjusted)))
 

@@ -40,7 +40,7 @@ class Predictions(NamedTuple):
 def predict(fit: Fit, held_out: HeldOut) -> tuple[Predictions, Predictions]:
     """In sample, then out of sample."""
     n = len(fit.design.y)
-    count = int(np.clip(2e6 / n, 200, 2000))
+    count = int(np.clip(4e5 / n, 200, 2000))
 
     def of_block(block: slice) -> np.ndarray:
         rows = np.arange(block.start, block.stop)
@@ -71,11 +71,12 @@ def describe(
     def average(cells: np.ndarray) -> np.ndarray:
         if weights is None:
             return cells.mean(axis=0)
-        return np.einsum("ij,ij->j", cells, weights) / weights.sum(axis=0)
+        return np.einsum("ij,ij->j", cells.astype(float, copy=False), weights) / weights.sum(axis=0)
 
     mean = average(values)
-    sd = np.sqrt(average(np.minimum(np.abs(values - mean), 1e150) ** 2))
-    below, up_to = average(values < y), average(values <= y)
+    sd = np.sqrt(average(np.clip(values - mean, -1e150, 1e150) ** 2))
+    below = average(values < y)
+    up_to = below + average(tied) if (tied := values == y).any() else below
     jitter = stream(fit.seed, "ties", rows[0]).random(len(rows))
     pit = (count * below + jitter * (1 + count * (up_to - below))) / (count + 1)
     return np.array([mean, sd, below, up_to, pit])

@@ -44,7 +44,7 @@ def effect_facts(fit: Fit, data: pd.DataFrame) -> dict[str, Any]:
             "level": None,
             "reference": reference,
             "logged": predictor.logged,
-            "indicator": not levels and bool(predictor.observed.isin([0, 1]).all()),
+            "indicator": not levels and bool(np.isin(predictor.observed, [0, 1]).all()),
             "varies_with": [each for each in predictor.partners if each in names],
         }
         if not levels:

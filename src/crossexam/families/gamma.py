@@ -4,6 +4,7 @@ import numpy as np
 from scipy.special import digamma, gammainc, gammaln
 
 from crossexam.families.base.family import At, Family, Parameter, inverse_dispersion
+from crossexam.families.base.variates import gamma
 
 
 class Gamma(Family):
@@ -25,7 +26,7 @@ class Gamma(Family):
         return {"mean": shape * excess, "shape": shape * by_shape}
 
     def sample(self, rng: np.random.Generator, at: At, shape: tuple[int, ...]) -> np.ndarray:
-        y = rng.standard_gamma(np.exp(at["shape"]), shape) * np.exp(at["mean"] - at["shape"])
+        y = gamma(rng, np.exp(at["shape"]), shape) * np.exp(at["mean"] - at["shape"])
         return np.maximum(y, 1e-300, out=y)  # a tiny shape underflows to zero
 
     def sd(self, at: At) -> np.ndarray:

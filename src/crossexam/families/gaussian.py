@@ -4,6 +4,7 @@ import numpy as np
 from scipy.special import ndtr
 
 from crossexam.families.base.family import SIGMA, At, Family, Parameter
+from crossexam.families.base.variates import normal
 
 
 class Gaussian(Family):
@@ -23,8 +24,7 @@ class Gaussian(Family):
         return {"mean": z * precision, "sigma": z * z - 1}
 
     def sample(self, rng: np.random.Generator, at: At, shape: tuple[int, ...]) -> np.ndarray:
-        y = rng.standard_normal(shape)
-        y *= self.sd(at)
+        y = normal(rng, shape) * self.sd(at)
         y += at["mean"]
         return y
 

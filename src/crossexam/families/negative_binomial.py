@@ -6,7 +6,7 @@ import numpy as np
 from scipy.special import betainc, digamma, gammaln
 
 from crossexam.families.base.family import LARGEST_LOG, At, Family, Parameter, inverse_dispersion
-from crossexam.families.poisson import draw_counts
+from crossexam.families.base.variates import gamma, poisson
 
 
 def shifted(function: Callable, y: np.ndarray, size: np.ndarray) -> np.ndarray:
@@ -44,8 +44,8 @@ class NegativeBinomial(Family):
         return {"mean": by_mean, "size": by_size}
 
     def sample(self, rng: np.random.Generator, at: At, shape: tuple[int, ...]) -> np.ndarray:
-        rate = rng.standard_gamma(np.exp(log_size(at)), shape) * np.exp(at["mean"] - log_size(at))
-        return draw_counts(rng, rate, shape)
+        rate = gamma(rng, np.exp(log_size(at)), shape) * np.exp(at["mean"] - log_size(at))
+        return poisson(rng, rate, shape)
 
     def sd(self, at: At) -> np.ndarray:
         mean = np.exp(at["mean"])

@@ -4,10 +4,7 @@ import numpy as np
 from scipy.special import gammaln, pdtr
 
 from crossexam.families.base.family import At, Family, Parameter
-
-
-def draw_counts(rng: np.random.Generator, rate: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
-    return rng.poisson(np.minimum(rate, 1e18), shape).astype(float)  # numpy's largest rate
+from crossexam.families.base.variates import poisson
 
 
 class Poisson(Family):
@@ -27,7 +24,7 @@ class Poisson(Family):
         return {"mean": y - np.exp(at["mean"])}
 
     def sample(self, rng: np.random.Generator, at: At, shape: tuple[int, ...]) -> np.ndarray:
-        return draw_counts(rng, np.exp(at["mean"]), shape)
+        return poisson(rng, np.exp(at["mean"]), shape)
 
     def sd(self, at: At) -> np.ndarray:
         return np.exp(at["mean"] / 2)

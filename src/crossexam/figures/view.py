@@ -32,8 +32,8 @@ class View:
         return [View(self.results, self.names, name, self.private) for name in self.results.models]
 
     def replicates(self, most: int) -> np.ndarray:
-        """On the outcome's own scale. Large data keep fewer, since each one says more."""
-        return self.fit.own_scale(self.model.replicates.kept[:most])
+        """On the outcome's own scale."""
+        return self.fit.own_scale(self.model.replicates.first(self.fit, most))
 
     def sets(self, most: int) -> np.ndarray:
         """The data, then some replicates."""
@@ -48,7 +48,7 @@ class View:
     @cached_property
     def residuals(self) -> np.ndarray:
         """The data, then some replicates, in SDs from each row's predictive mean."""
-        kept = self.model.replicates.kept
+        kept = self.model.replicates.first(self.fit, 4000)
         count, mean, variance = len(kept), kept.mean(axis=0), kept.var(axis=0)
         least = np.min(variance[variance > 0], initial=1)
         gaps = np.vstack([self.fit.y, kept[:400]], dtype=float)

@@ -153,6 +153,7 @@ def _table(frame: pd.DataFrame, read: list[Column], file: str, **facts: Any) -> 
         elif name or (position and not pd.isna(column.values).all()):  # the first holds row names
             columns.setdefault(name or f"V{position + 1}", column)
     table = pd.DataFrame({name: c.values for name, c in columns.items()}, frame.index, copy=False)
+    table.columns = table.columns.astype(object)  # quicker to look up than Arrow's strings
     start = f"In {file}, column" if file else "Column"
     facts["units"] = {name: c.unit for name, c in columns.items() if c.unit}
     attrs = {

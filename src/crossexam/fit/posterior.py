@@ -10,6 +10,7 @@ from math import lgamma
 import numpy as np
 
 from crossexam.errors import Unfittable
+from crossexam.families.base.variates import gamma, normal
 from crossexam.fit.chains import Chains
 from crossexam.fit.conjugate import Conjugate
 from crossexam.fit.convergence import ess_and_r_hat
@@ -81,10 +82,10 @@ def propose(
 ) -> tuple[np.ndarray, np.ndarray]:
     """Draws from a multivariate t, and the log of posterior over proposal at each."""
     d = len(centre)
-    t = rng.standard_normal((n, d)) / np.sqrt(rng.chisquare(df, (n, 1)) / df)
+    t = normal(rng, (d, n)) / np.sqrt(gamma(rng, np.array(df / 2), (n,)) * (2 / df))
     constant = lgamma((df + d) / 2) - lgamma(df / 2) - d / 2 * np.log(df * np.pi)
-    density = constant - (df + d) / 2 * np.log1p((t * t).sum(axis=1) / df)
-    draws = centre + t @ root.T
+    density = constant - (df + d) / 2 * np.log1p((t * t).sum(axis=0) / df)
+    draws = centre + (root @ t).T
     return draws, model.log_posterior(draws) - density + np.linalg.slogdet(root)[1]
 
 

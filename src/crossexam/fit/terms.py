@@ -31,7 +31,7 @@ class Term:
 
     def totals(self, scores: np.ndarray) -> np.ndarray:
         """The transpose of `predictor`: from a value for each row to one for each coefficient."""
-        return scores @ self.values
+        return np.dot(scores, self.values)
 
     def crossed(self, other: "Term", weights: np.ndarray) -> np.ndarray:
         """X.T @ diag(weights) @ Z, for its own matrix and the other's."""

@@ -152,21 +152,21 @@ def smooth_test(
     for functions, detail in bases:
         left = [direction for x in functions if (direction := fit.residualise(x)) is not None]
         if len(left) >= fewest:
-            basis = np.linalg.qr(np.transpose(left))[0].T
-            found.append((fit.score_test(basis), basis, detail))
+            found.append((np.linalg.qr(np.transpose(left))[0].T, detail))
+    tests = [fit.score_test(basis) for basis, _ in found]
 
     def z(data: Batch) -> np.ndarray:
         best = []
-        for test, basis, _ in found:
-            df = np.arange(fewest, len(basis) + 1)
-            mean_square = test(data) ** 2 @ (np.arange(len(basis))[:, None] < df) / df
+        for squares in (test(data).T ** 2 for test in tests):
+            df = np.arange(fewest, len(squares) + 1)[:, None]
             # Wilson and Hilferty's cube root makes a chi-square nearly normal.
-            best.append(((np.cbrt(mean_square) - 1 + 2 / (9 * df)) * np.sqrt(4.5 * df)).max(axis=1))
+            root = np.cbrt((np.arange(len(squares)) < df) / df @ squares)
+            best.append(((root - (1 - 2 / (9 * df))) * np.sqrt(4.5 * df)).max(axis=0))
         return np.transpose(best)
 
     if not found:
         return None
-    _, basis, detail = found[z(fit.observed).argmax()]
+    basis, detail = found[z(fit.observed).argmax()]
     return Statistic(lambda data: z(data).max(axis=1), shift(fit, basis), True, detail)
 
 

@@ -77,7 +77,7 @@ def spread_ratio(fit: Baseline, by: str | None = None) -> Statistic | None:
     if by and hasattr(fit.data[by], "cat") and usable.sum() == 2:
         detail["levels"] = [str(fit.data[by].cat.categories[int(i)]) for i in groups.labels[usable]]
     return Statistic(
-        lambda data: ratio(*ends(groups.sds(data.residuals))),
+        lambda data: ratio(*ends(groups.sds(data.residuals, data.squares))),
         lambda data: np.subtract(*ends(by_part(groups, data))),
         upper=bool(usable.sum() > 2),
         detail=detail,
@@ -105,11 +105,11 @@ def spread_trend(fit: Baseline) -> Statistic | None:
     ]
     if not kept:
         return None
-    trends = np.array([trend for *_, trend in kept])
+    trends = np.array([trend for *_, trend in kept], fit.precision)
 
     def steepness(data: Batch) -> np.ndarray:
         level = data.squares.mean(axis=1, keepdims=True) * np.sqrt(2 * fit.n)
-        return ratio(np.abs(data.squares @ trends.T), level)
+        return ratio(np.abs(np.dot(trends, data.squares.T).T), level)
 
     steepest, x, _ = kept[steepness(fit.observed).argmax()]
     parts, u_shaped = halves(x), not np.array_equal(x, steepest.standard())

@@ -108,6 +108,10 @@ class Family(ABC):
         """Derivatives of the log density by each linear predictor. A closed form is quicker."""
         return derivatives(self, lambda moved: self.log_density(y, moved), at)
 
+    def mean_score(self, y: np.ndarray, at: At) -> np.ndarray:
+        """The first of those, for a family that can give it sooner alone."""
+        return self.scores(y, at)["mean"]
+
     def cdf(self, y: np.ndarray, at: At) -> np.ndarray:
         raise UserError(f"censored: the {self.name} family cannot be censored.")
 

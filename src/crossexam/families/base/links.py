@@ -22,7 +22,9 @@ def logistic(eta: np.ndarray) -> np.ndarray:
 
 def softplus(eta: np.ndarray) -> np.ndarray:
     """log(1 + exp(eta)), without overflow."""
-    return np.maximum(eta, 0) + np.log1p(np.exp(-np.abs(eta)))
+    if eta.max(initial=0) < 700:
+        return np.log1p(np.exp(eta))
+    return np.logaddexp(0, eta)
 
 
 def inside(p: np.ndarray) -> np.ndarray:
