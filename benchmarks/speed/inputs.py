@@ -16,6 +16,12 @@ DRAW = {
     "negative_binomial": lambda rng, eta: rng.poisson(rng.gamma(2, np.exp(1 + eta))),
     "binomial": lambda rng, eta: rng.binomial(1, 1 / (1 + np.exp(-2 * eta))),
 }
+# Families that no peer here fits in the same way. Only their scaling is measured.
+EVERY = DRAW | {
+    "beta": lambda rng, eta: rng.beta(9 * np.exp(eta / 2), 9 * np.exp(-eta / 2)),
+    "beta_binomial": lambda rng, eta: rng.binomial(12, rng.beta(4 * np.exp(eta), 4)),
+    "ordinal": lambda rng, eta: np.searchsorted([-2, -0.5, 0.5, 2], rng.logistic(eta)),
+}
 
 
 @dataclass(frozen=True)
@@ -28,13 +34,13 @@ class Input:
 
 def make(kind: str, rows: int, predictors: int, folder: Path, seed: int) -> Input:
     """Predictors are correlated and uncentred, as real ones are."""
-    rng = np.random.default_rng([seed, rows, list(DRAW).index(kind)])
+    rng = np.random.default_rng([seed, rows, list(EVERY).index(kind)])
     z = rng.normal(size=(rows, predictors)) + 0.5 * rng.normal(size=(rows, 1))
     eta = z @ rng.normal(0, 0.5 / np.sqrt(predictors), predictors)
     table = pd.DataFrame(5 + 2 * z, columns=[f"x{i}" for i in range(predictors)])
-    formula = f"y ~ {' + '.join(table)}"
-    path = folder / f"{list(DRAW).index(kind)}-{rows}.csv"
-    table.assign(y=DRAW[kind](rng, eta)).to_csv(path, index=False, float_format="%.6g")
+    formula = f"{'cbind(y, 12 - y)' if kind == 'beta_binomial' else 'y'} ~ {' + '.join(table)}"
+    path = folder / f"{list(EVERY).index(kind)}-{rows}.csv"
+    table.assign(y=EVERY[kind](rng, eta)).to_csv(path, index=False, float_format="%.6g")
     return Input(f"{kind}, {rows:,} x {predictors}", kind.partition(",")[0], formula, path)
 
 

@@ -275,7 +275,7 @@ def _times(table: _Table, groups: list[str]) -> Iterator[tuple[str, list[str], i
 
 
 def _are_years(values: np.ndarray) -> bool:
-    return values.dtype.kind == "f" and all((1700 <= values) & (values <= 2100) & (values % 1 == 0))
+    return values.dtype.kind == "f" and all((values >= 1700) & (values <= 2100) & (values % 1 == 0))
 
 
 def _evenness(values: np.ndarray) -> float:

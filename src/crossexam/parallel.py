@@ -1,6 +1,9 @@
 """Work in cache-sized blocks, on several cores, with the same bytes however many there are."""
 
+import ctypes
+import gc
 import os
+import sys
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -47,6 +50,13 @@ def each(
     else:
         with ThreadPoolExecutor(min(_threads, most)) as pool:
             yield from pool.map(function, items)
+
+
+def release_memory() -> None:
+    """glibc keeps what a thread has freed for that thread alone."""
+    gc.collect()
+    if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
+        trim(0)
 
 
 @cache

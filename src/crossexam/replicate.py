@@ -6,10 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from crossexam.fit.fitting import Fit
-from crossexam.parallel import blocks, each, reproducible
+from crossexam.parallel import blocks, each, release_memory, reproducible
 from crossexam.streams import stream
 
 KEPT_CELLS = 250_000
+MANY_ROWS = 250_000
 SHOWN_CELLS, LEAST_SHOWN = 2_000_000, 20  # enough for a lineup
 
 
@@ -22,7 +23,9 @@ class Replicates:
     kept: np.ndarray  # replicates x rows, before `fit.own_scale`
 
     def block(self, fit: Fit, block: slice) -> np.ndarray:
-        return self.kept[block] if block.stop <= len(self.kept) else simulate(fit, self.draws, block)
+        return (
+            self.kept[block] if block.stop <= len(self.kept) else simulate(fit, self.draws, block)
+        )
 
     @reproducible()
     def first(self, fit: Fit, most: int) -> np.ndarray:
@@ -52,10 +55,14 @@ def simulate(fit: Fit, draws: str, block: slice) -> np.ndarray:
 
 def replicate_blocks(count: int, n: int) -> list[slice]:
     """Matrix products are slow on a few replicates, so take more for as long as memory allows."""
-    return blocks(count, n, least=min(max(500_000 // n, 4), 32))
+    return blocks(count, n, least=min(max(1_000_000 // n, 1), 32))
 
 
 def by_block(function: Callable[[slice], np.ndarray], count: int, n: int) -> np.ndarray:
     """Stack the function's results over blocks of `count` data sets, each of n rows."""
-    threads = 4 if n <= 250_000 else 2  # each holds several copies of a block
-    return np.concatenate(list(each(function, replicate_blocks(count, n), threads)))
+    if n <= MANY_ROWS:
+        return np.concatenate(list(each(function, replicate_blocks(count, n))))
+    release_memory()
+    results = list(each(function, replicate_blocks(count, n), 2))  # each thread holds many copies
+    release_memory()
+    return np.concatenate(results)

@@ -6,6 +6,7 @@ import statsmodels.api as sm
 from scipy import special, stats
 
 from crossexam import parallel, replicate
+from crossexam.checks.bootstrap import PlugIn
 from crossexam.errors import UserError
 
 
@@ -147,7 +148,7 @@ def test_threads_and_the_cache_change_no_number(analyse, rng, monkeypatch):
     monkeypatch.setattr(parallel, "_threads", 3)
     first = analyse(columns, model, "y ~ 1").summary["models"]["a"]
     monkeypatch.setattr(parallel, "_threads", 1)
-    monkeypatch.setattr(replicate, "KEPT_CELLS", 200_000)
+    monkeypatch.setattr(replicate, "KEPT_CELLS", 2_000_000)
     assert analyse(columns, model).summary["models"]["a"] == first
 
 
@@ -195,3 +196,19 @@ def test_one_wild_row_gives_a_lean_on_its_own_side(analyse, line):
     found = checks_of(analyse(line, "y ~ x"))["skewness"]
     misses = line["y"] - np.polyval(np.polyfit(line["x"], line["y"], 1), line["x"])
     assert found["misfit"]["observed"] == pytest.approx(stats.skew(misses) * misses.std())
+
+
+@pytest.mark.parametrize("family", ["gaussian", "student", "gamma", "poisson", "ordinal"])
+def test_single_precision_changes_no_verdict(analyse, rng, monkeypatch, family):
+    x, group = 2000 + rng.normal(size=800), rng.choice(list("abcdefghijkl"), 800)
+    y = 1 + rng.poisson(np.exp(1 + 0.2 * (x - 2000))).clip(max=6)
+    y = y + (1e9 + rng.normal(size=800)) * (family in ("gaussian", "student"))
+    columns, model = {"x": x, "site": group, "y": y}, {"formula": "y ~ x", "family": family}
+    single = checks_of(analyse(columns, model))
+    monkeypatch.setattr(PlugIn, "bears_rounding", lambda self: False)
+    double = checks_of(analyse(columns, model))
+    assert single != double
+    for name, check in double.items():
+        assert single[name]["observed"] == pytest.approx(check["observed"], rel=1e-4, abs=1e-5)
+        for key in ("p_upper", "p_adjusted"):
+            assert single[name][key] == pytest.approx(check[key], abs=0.005)

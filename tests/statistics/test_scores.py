@@ -192,3 +192,15 @@ def test_accuracy_against_the_classical_formulas(analyse, rng):
         assert found["mae_scaled"] == pytest.approx(np.median(z), rel=0.06)
         assert found["within_50"] == pytest.approx(np.mean(z < 0.677), abs=0.04)
         assert found["within_95"] == pytest.approx(np.mean(z < 1.987), abs=0.03)
+
+
+def test_a_first_pass_on_few_draws_gives_the_score_of_all(fit, rng):
+    x = rng.standard_t(5, 1500)
+    y = rng.poisson(np.exp(1 + 0.3 * x))
+    y[0] += 15
+    found = fit({"x": x, "y": y}, "y ~ x", "poisson")
+    a, b = (each[:, None] for each in found.parameter_draws(slice(None)).values())
+    logs = stats.poisson.logpmf(y, np.exp(a + b * x))
+    expected, elpd = np.log(len(a)) - special.logsumexp(-logs, axis=0), found.hold_out().elpd
+    assert elpd == pytest.approx(expected, abs=0.02)
+    assert elpd.sum() == pytest.approx(expected.sum(), abs=0.03)

@@ -12,9 +12,12 @@ from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 from typing import Any
 
-from crossexam.parallel import set_threads
+import psutil
+
+from crossexam.parallel import release_memory, set_threads
 
 FORKS = sys.platform == "linux"  # elsewhere a forked process may crash in system libraries
+LARGE_BYTES = 300e6  # the libraries alone take half of this
 
 
 def worker_pool(size: int) -> ProcessPoolExecutor:
@@ -47,4 +50,7 @@ def follow_parent() -> None:
 def call_script(script: Path, threads: int, arguments: dict[str, Any]) -> list[str]:
     """Call a script's `main`, and return the notices that it has for the user."""
     set_threads(threads)
-    return runpy.run_path(str(script))["main"](**arguments) or []
+    notices = runpy.run_path(str(script))["main"](**arguments) or []
+    if psutil.Process().memory_info().rss > LARGE_BYTES:
+        release_memory()  # else it would hold its largest job's, while the other workers work
+    return notices

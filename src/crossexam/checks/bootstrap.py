@@ -1,5 +1,6 @@
 """Baselines for a parametric bootstrap. They differ in how far each data set is refitted."""
 
+from collections.abc import Collection
 from itertools import combinations_with_replacement
 
 import numpy as np
@@ -43,7 +44,6 @@ class PlugIn(Baseline):
         self.leading = (patterns @ self.span).T
         if not (setting.custom or fit.spec.priors or model.random) and self.bears_rounding():
             self.precision = np.float32  # half the time and memory
-        self.basis: np.ndarray = self.span.astype(self.precision, copy=False)
 
     def bears_rounding(self) -> bool:
         """Among few rows it would break ties, and a wild residual's cube would overflow."""
@@ -68,7 +68,7 @@ class PlugIn(Baseline):
 
     def batch(self, values: np.ndarray) -> Batch:
         batch = self.with_residuals(values, self.at, self.mean, self.sd, self.weight)
-        batch.shift = np.dot(batch.scores, self.basis)
+        batch.shift = np.dot(batch.scores, self.span)
         if self.scatter:  # it is estimated, so each data set has its own
             fitted_squares = np.vecdot(batch.shift, batch.shift)
             batch.scores = batch.scores / self.own_sd(batch.scores, fitted_squares)
@@ -123,8 +123,8 @@ class LeastSquares(PlugIn):
         batch = Batch(self.fit, values)
         batch.at, batch.sd = self.at, self.sd
         batch.pearson = self.divided(values - self.mean, self.sd)
-        batch.shift = np.dot(batch.pearson, self.basis)
-        batch.pearson -= np.dot(batch.shift, self.basis.T)
+        batch.shift = np.dot(batch.pearson, self.span)
+        batch.pearson -= np.dot(batch.shift, self.span.T)
         batch.scores = batch.residuals = batch.pearson / self.own_sd(batch.pearson)
         batch.squares = batch.residuals * batch.residuals
         return batch
@@ -168,8 +168,8 @@ class Refitted(PlugIn):
         batch.shift = np.hstack([shift, self.refit.hyper_scores(theta)])
         return batch
 
-    def score_test(self, directions: np.ndarray) -> Measure:
-        patterns = directions / self.weight
+    def score_test(self, directions: Collection[np.ndarray]) -> Measure:
+        patterns = np.array(directions) / self.weight
         squares, scale = patterns**2, self.refit.unabsorbed(patterns) ** -0.5
 
         def z(data: Batch) -> np.ndarray:

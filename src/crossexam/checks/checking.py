@@ -16,8 +16,8 @@ from crossexam.config.scenario import Checklist, CheckSpec
 from crossexam.dependence import Dependence, find_dependence
 from crossexam.fit.fitting import Fit
 from crossexam.formula.tree import names_in
-from crossexam.parallel import reproducible
-from crossexam.replicate import Replicates
+from crossexam.parallel import blocks, reproducible
+from crossexam.replicate import MANY_ROWS, Replicates
 from crossexam.streams import stream
 
 __all__ = ["LEVEL", "Check", "Checks", "judged", "run_checks"]
@@ -66,7 +66,10 @@ def judged(fit: Fit, data: pd.DataFrame, checklist: Checklist) -> Judged:
     plain, corrected = baselines(fit, Setting(data, dependence, checklist.coordinates, custom))
     planned = plan(plain, checklist.checks, checklist.default_checks)
     specs = {name: each.spec for name, each in planned.items()}
-    verdicts = judge(corrected, planned if corrected is plain else plan(corrected, specs, False))
+    calibrated = planned if corrected is plain else plan(corrected, specs, False)
+    for baseline in (plain, corrected):  # only planning needs every digit of it
+        baseline.span = baseline.span.astype(baseline.precision, copy=False)
+    verdicts = judge(corrected, calibrated)
     if (conflict := fit.prior_conflict) and conflict["p"] <= LEVEL:
         planned["prior_conflict"], verdicts["prior_conflict"] = failed_prior(conflict, fit.seed)
     return Judged(plain, planned, verdicts)
@@ -89,7 +92,7 @@ def run_checks(
     baseline, results = found.baseline, Checks()
     results.dependence = baseline.dependence if checklist.default_checks else None
     columns, few = measure(baseline, found.planned, replicates), a_few(baseline, replicates)
-    residual = float(np.median(typical(few.response)))
+    residual = float(np.median(np.concatenate([typical(each.response) for each in few])))
     for name, planned in found.planned.items():
         verdict = found.verdicts[name]
         values, shown = columns.get(name, verdict.values), name in columns or not planned.statistic
@@ -98,7 +101,7 @@ def run_checks(
         facts["replicates"] = replicates.count if shown else len(values) - 1
         facts["remedy"] = planned.quantity.remedy if verdict.word == "fail" else None
         size = planned.statistic and planned.statistic.size
-        sizes = np.append(size(baseline.observed), size(few)) if size else values
+        sizes = np.concatenate([*map(size, [baseline.observed, *few])]) if size else values
         facts["misfit"] = planned.statistic and misfit(
             planned, verdict, sizes, baseline.n, residual
         )
@@ -132,9 +135,10 @@ def measure(
     return dict(zip(statistics, table.T.astype(float), strict=True))
 
 
-def a_few(baseline: Baseline, replicates: Replicates) -> Batch:
+def a_few(baseline: Baseline, replicates: Replicates) -> list[Batch]:
     """Enough data sets to tell a typical one's sizes."""
-    count = max(5, min(200, 100_000 // baseline.n))
+    count = max(3 if baseline.n > MANY_ROWS else 5, min(200, 100_000 // baseline.n))
     if baseline.draws_effects:
-        return baseline.null(stream(baseline.fit.seed, "sizes"), slice(0, count))
-    return baseline.batch(replicates.first(baseline.fit, count))
+        return [baseline.null(stream(baseline.fit.seed, "sizes"), slice(0, count))]
+    values = replicates.first(baseline.fit, count)
+    return [baseline.batch(values[block]) for block in blocks(len(values), baseline.n)]

@@ -1,5 +1,6 @@
 """Residuals of many data sets at once, and the observed fit that they are measured against."""
 
+from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -14,7 +15,7 @@ from crossexam.errors import UserError
 from crossexam.families.base import At
 from crossexam.fit.fitting import Fit
 from crossexam.fit.model import Model
-from crossexam.fit.terms import ALL
+from crossexam.fit.terms import ALL, qr
 from crossexam.fit.transforms import TRANSFORMS
 from crossexam.formula.rows import column
 from crossexam.streams import stream
@@ -73,7 +74,7 @@ class Baseline:
         self.mean, self.eta, sd, weight, basis = self.moments()
         self.sd = np.broadcast_to(np.maximum(sd, 1e-6 * np.median(sd) + 1e-100), self.n)
         self.weight = np.broadcast_to(np.maximum(weight, 1e-100), self.n)
-        self.span = np.linalg.qr(basis * self.weight[:, None])[0]
+        self.span = qr(basis * self.weight[:, None])[0]
         self.predictors = predictors_of(fit, self.data, self.eta)
         self.directions: np.ndarray = np.empty((0, self.n), np.float32)  # of all score tests
 
@@ -160,10 +161,10 @@ class Baseline:
             vectors.append(vector / length if length > 1e-7 * whole else None)
         return None if vectors[-1] is None else vectors[-1].astype(self.precision)
 
-    def score_test(self, directions: np.ndarray) -> Measure:
-        """For patterns from `residualise`, one to a row: each one's z in each data set."""
+    def score_test(self, directions: Collection[np.ndarray]) -> Measure:
+        """For patterns from `residualise`: each one's z in each data set."""
         part = slice(len(self.directions), len(self.directions) + len(directions))
-        self.directions = np.vstack([self.directions, directions])
+        self.directions = np.vstack([self.directions, *directions])
 
         def z(data: Batch) -> np.ndarray:
             if data.z is None or data.z.shape[1] < part.stop:  # one product serves every check

@@ -91,7 +91,10 @@ def calibrate(
         p, tail = (
             (None, None) if reason else (float(np.mean(least <= tails[i][0])), min(tails[i][0], 1))
         )
-        high, shown = bool((column < column[0]).sum() > (column > column[0]).sum()), column + values[0, i] - column[0]
+        high, shown = (
+            bool((column < column[0]).sum() > (column > column[0]).sum()),
+            column + values[0, i] - column[0],
+        )
         verdicts.append(Verdict(p, reason, high, tail, values[:, i], shown, np.minimum(least, 1)))
     return verdicts
 

@@ -70,7 +70,10 @@ class Predictor:
                 rows = rows.assign(**{name: column(rows, name, as_labels=True)})
                 rows.attrs["labels"] = {key: typed[key] for key in typed if key != name}
             self.levels = self.find_levels(design, rows)
-        self.observed, self.rows = rows[name], rows.iloc[places] if len(places) < len(rows) else rows
+        self.observed, self.rows = (
+            rows[name],
+            rows.iloc[places] if len(places) < len(rows) else rows,
+        )
 
     def find_levels(self, design: Design, rows: pd.DataFrame) -> dict[str, Any]:
         factor = self.encoding.labels(rows, self.name, fitting=False)

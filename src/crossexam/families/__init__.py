@@ -13,11 +13,11 @@ if TYPE_CHECKING:  # checking a config must not load SciPy
     from crossexam.families.base import Family
 
 
-@cache
 def family_names() -> list[str]:
     return [module.name for module in pkgutil.iter_modules(__path__) if not module.ispkg]
 
 
+@cache
 def family_named(name: str) -> Family:
     require(name, family_names(), "There is no family")
     return import_module(f"{__name__}.{name}").FAMILY

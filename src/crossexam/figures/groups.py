@@ -65,7 +65,8 @@ def groups(view: View) -> Iterator[Plot]:
         if spread and view.yes_or_no:
             continue
         parts, sets = Groups(codes), view.sets(500)
-        values = parts.sds(sets) if spread else parts.sums(sets) / parts.sizes
+        sets -= view.y.mean() * spread  # an outcome near 1e9 would lose its SD to rounding
+        values = parts.sds(sets, sets * sets) if spread else parts.sums(sets) / parts.sizes
         statistic, places = "SD" if spread else "Mean", np.arange(len(labels))
         axes = marks.by_group(view.names.label(column), labels, f"{statistic} of {view.outcome}")
         scale = Scale(values.ravel())

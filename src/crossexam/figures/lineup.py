@@ -49,18 +49,17 @@ def hidden_among_replicates(view: View) -> tuple[np.ndarray, np.ndarray, dict]:
     """Fitted values, and each panel's standardised residuals, on scales that suit them."""
     fitted, n = view.fit.fitted, len(view.y)
     real = int(stream(view.fit.seed, "lineup", float(view.y.sum())).integers(PANELS))
-    sets = np.insert(view.residuals[1:PANELS], real, view.residuals[0], axis=0)
+    sets = [view.residuals[i] for i in np.insert(np.arange(1, PANELS), real, 0)]
     x = np.arange(n, dtype=float) if bins.flat(fitted) else fitted
     if view.binned:
-        x, *means = bins.binned_means(x, list(sets), view.least)
-        sets = np.array(means)
+        x, *sets = bins.binned_means(x, sets, view.least)
     else:
         rows = bins.some_rows(n, n if n <= POINTS else SAMPLE)
-        x, sets = x[rows], sets[:, rows]
+        x, sets = x[rows], [each[rows] for each in sets]
     facts = {"real": real + 1, "panels": PANELS, "binned": view.binned, "by_row": bins.flat(fitted)}
     shown = n if view.binned else len(x)
     x = np.searchsorted(np.sort(x), x).astype(float) if Scale(x).name else x  # by rank
-    return x, Scale(sets.ravel())(sets), facts | {"shown": shown}
+    return x, Scale(np.ravel(sets))(np.array(sets)), facts | {"shown": shown}
 
 
 def unit(values: np.ndarray) -> np.ndarray:

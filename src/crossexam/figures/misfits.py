@@ -172,12 +172,14 @@ def serial(view: View, check: Check) -> Drawn:
     series = rows.groupby(within, observed=True).ngroup() if within else pd.Series(0, rows.index)
     series = series.sort_values(kind="stable")
     r, ids = view.residuals[:, series.index], series.to_numpy()
-    r = r - r.mean(axis=1, keepdims=True)
+    r -= r.mean(axis=1, keepdims=True)
     lags = np.arange(1, min(LAGS, max(series.value_counts().max() // 2, 1)) + 1)
     products = []
     for k in lags:  # scaled as the check is, since short series have few pairs
         pairs = ids[k:] == ids[:-k]
-        products.append(np.vecdot(r[:, k:] * pairs, r[:, :-k]) * len(ids) / (pairs.sum() + k))
+        products.append(
+            np.einsum("ij,ij,j->i", r[:, k:], r[:, :-k], pairs) * len(ids) / (pairs.sum() + k)
+        )
     axes = panel("Lag", "Autocorrelation")
     axes.axhline(0, **style.GUIDE)
     marks.against_replicates(axes, lags, (products / np.maximum(np.vecdot(r, r), 1e-300)).T)

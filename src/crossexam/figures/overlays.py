@@ -41,7 +41,7 @@ def draw_distribution(axes: Axes, view: View) -> dict[str, Any]:
 def scaled_sets(view: View) -> tuple[np.ndarray, Scale]:
     """The data, then a few replicates, as an overlay may show them."""
     sets = view.sets(LINES)
-    sets = bins.in_runs(sets, view.least) if view.private else sets
+    sets = np.array([bins.in_runs(each, view.least) for each in sets]) if view.private else sets
     scale = Scale(sets[0])
     return scale(sets), scale
 
@@ -49,7 +49,7 @@ def scaled_sets(view: View) -> tuple[np.ndarray, Scale]:
 def draw_ecdf(axes: Axes, view: View) -> dict[str, Any]:
     sets, scale = scaled_sets(view)
     grid = np.linspace(*window(sets[0], sets[1:]), STEPS)
-    if view.fit.discrete and len(values := np.unique(sets.clip(grid[0], grid[-1]))) < STEPS:
+    if view.fit.discrete and len(values := distinct(sets, grid[0], grid[-1])) < STEPS:
         grid = values
     shape = "steps-post" if view.fit.discrete else "default"
     overlay(axes, view, grid, shares_up_to(list(sets), grid), drawstyle=shape)
@@ -137,6 +137,10 @@ def densities(sets: list[np.ndarray], low: float, high: float) -> tuple[np.ndarr
     kernel = np.exp(-0.5 * ((centres[:, None] - grid) / width) ** 2) / (width * np.sqrt(2 * np.pi))
     counts = [np.histogram(each, len(centres), (edges[0], edges[-1]))[0] for each in sets]
     return grid, np.array(counts) @ kernel / len(y)
+
+
+def distinct(sets: np.ndarray, low: float, high: float) -> np.ndarray:
+    return np.unique(np.concatenate([np.unique(each.clip(low, high)) for each in sets]))
 
 
 def shares_up_to(sets: list[np.ndarray], grid: np.ndarray) -> np.ndarray:

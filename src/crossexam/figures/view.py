@@ -49,11 +49,13 @@ class View:
     def residuals(self) -> np.ndarray:
         """The data, then some replicates, in SDs from each row's predictive mean."""
         kept = self.model.replicates.first(self.fit, 4000)
-        count, mean, variance = len(kept), kept.mean(axis=0), kept.var(axis=0)
+        count, mean = len(kept), kept.mean(axis=0)
+        kept -= mean  # in place throughout, since a million rows make each copy costly
+        variance = np.einsum("ij,ij->j", kept, kept) / count
         least = np.min(variance[variance > 0], initial=1)
-        gaps = np.vstack([self.fit.y, kept[:400]], dtype=float)
-        for i, gap in enumerate(gaps):  # in place, since a million rows make each copy costly
-            gap -= mean
+        gaps = np.vstack([self.fit.y - mean, kept[:400]])
+        del kept
+        for i, gap in enumerate(gaps):
             own = variance
             if i:  # like the data, a replicate is measured against the others, which may be few
                 gap[:] = gap * count / (count - 1)

@@ -11,6 +11,7 @@ from crossexam.fit.cholesky import factorise
 from crossexam.fit.classical import with_faint_prior
 from crossexam.fit.model import NO_EFFECTS, Model
 from crossexam.fit.newton import movement
+from crossexam.fit.terms import qr
 
 
 @np.errstate(all="ignore")
@@ -34,7 +35,8 @@ def debiased(model: Model, theta: np.ndarray) -> np.ndarray:
 def leverage(model: Model, theta: np.ndarray) -> np.ndarray:
     """Of each row, on the mean's fixed terms."""
     weighted = model.mean.values * model.family.weight(model.at(theta))[:, None]
-    return (np.linalg.qr(weighted).Q ** 2).sum(axis=1)
+    basis = qr(weighted)[0]
+    return np.einsum("ij,ij->i", basis, basis)
 
 
 def correction(model: Model, theta: np.ndarray) -> np.ndarray:

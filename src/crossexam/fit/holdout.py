@@ -12,7 +12,7 @@ from crossexam.fit.interface import HeldOut, Predictive
 from crossexam.fit.model import Model
 from crossexam.fit.own_effect import OwnEffect, own_effects
 from crossexam.fit.posterior import Posterior, effort, sample_posterior
-from crossexam.fit.psis import log_mean_exp, psis_loo
+from crossexam.fit.psis import Loo, log_mean_exp, psis_loo
 from crossexam.parallel import blocks
 from crossexam.streams import stream
 
@@ -34,7 +34,7 @@ class Holdout:
             elpd, hard = Conjugate(model).leave_one_out()
             k = hard * 1.0
         else:
-            loo = psis_loo(partial(model.log_likelihood, draws), model.row_blocks(len(draws)))
+            loo = self.importance_sampling()
             elpd, k, hard = loo.elpd, loo.k, loo.unreliable
             doubtful = np.flatnonzero((k > 0.5) | (loo.relative_ess < 0.25) | model.saturated)
             for effect, rows in self.own_effects(draws, doubtful, np.ones(n, bool)):
@@ -50,6 +50,21 @@ class Holdout:
                 elpd[row], hard[row], refits = self.row_density(without, row), False, refits + 1
                 predictives.append((row, partial(simulate, model, without.draws[:KEPT])))
         return HeldOut(elpd, predictives, refits, np.flatnonzero(hard))
+
+    def importance_sampling(self) -> Loo:
+        """Most of many rows hardly move the posterior, and a few draws serve for those."""
+        model, draws, n = self.model, self.posterior.draws, len(self.model.y)
+        count = 20 * draws.shape[1] + 100
+        if model.random or n < 3 * count or len(draws) < 3 * count:
+            return psis_loo(partial(model.log_likelihood, draws), model.row_blocks(len(draws)))
+        with np.errstate(all="ignore"):
+            few = moment_matched(draws[:count], draws)
+            loo = psis_loo(partial(model.log_likelihood, few), model.row_blocks(count))
+        if len(rows := np.flatnonzero(~(loo.relative_ess > 0.97))):
+            parts = [rows[block] for block in blocks(len(rows), len(draws))]
+            again = psis_loo(partial(model.log_likelihood, draws), parts)
+            loo.elpd[rows], loo.k[rows], loo.relative_ess[rows] = again
+        return loo
 
     def cross_validate(self, folds: np.ndarray) -> HeldOut:
         """`folds` numbers each row's fold."""
@@ -107,6 +122,13 @@ class Holdout:
         if overlap and not self.model.conjugate:  # else every row shares one error in the evidence
             return bridge(seen, unseen)
         return with_row.log_evidence - without.log_evidence
+
+
+def moment_matched(few: np.ndarray, draws: np.ndarray) -> np.ndarray:
+    """With all the draws' mean and covariance, so that a quadratic has the same mean over both."""
+    centred, centre = few - few.mean(axis=0), draws.mean(axis=0)
+    own, wanted = (np.linalg.cholesky(x.T @ x / len(x)) for x in (centred, draws - centre))
+    return centre + np.linalg.solve(own, centred.T).T @ wanted.T
 
 
 def most_refits(model: Model) -> int:

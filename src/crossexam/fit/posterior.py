@@ -20,6 +20,8 @@ from crossexam.fit.psis import psis
 
 EFFICIENCY = 0.75  # the effective sample size that importance sampling must reach, per draw
 CHEAP_CELLS = 1_000_000  # draws x rows that cost less than the chains would
+MANY_ROWS, TRIAL = 50_000, 200  # and the draws that show whether those need weights at all
+LEVEL_WEIGHTS = 0.04  # the log weights' SD, which bounds the error of any mean, in posterior SDs
 CHAINS = 50
 MOST_LEAPFROGS = 12_000
 MOST_CELLS = 20_000_000  # draws x parameters
@@ -28,7 +30,7 @@ MOST_CELLS = 20_000_000  # draws x parameters
 @dataclass(frozen=True)
 class Posterior:
     draws: np.ndarray
-    method: str  # "exact", "importance", "metropolis" or "hamiltonian"
+    method: str  # "exact", "laplace", "importance", "metropolis" or "hamiltonian"
     ess: float  # effective sample size
     log_evidence: float | None = None  # up to the prior's constant
     r_hat: float | None = None
@@ -44,8 +46,22 @@ def sample_posterior(
         exact = Conjugate(model)
         return Posterior(exact.sample(rng, count), "exact", count, exact.log_evidence)
     mode = newton(model, start, model.inner)
-    found = None if model.random else importance_sampling(model, mode, rng, count)
+    found = None
+    if not model.random:
+        found = laplace(model, mode, rng, count) or importance_sampling(model, mode, rng, count)
     return found or markov_chains(model, mode.theta, rng, count)
+
+
+def laplace(model: Model, mode: Mode, rng: np.random.Generator, count: int) -> Posterior | None:
+    """The normal at the mode, if a trial's weights show that it is as good as the posterior."""
+    if len(model.y) < MANY_ROWS or count < 2 * TRIAL:
+        return None
+    root = mode.cholesky.corner_inverse[0].T
+    log_weight = propose(model, mode.theta, root, 1e5, rng, TRIAL)[1]
+    if not (np.isfinite(log_weight).all() and log_weight.std() < LEVEL_WEIGHTS):
+        return None
+    draws = mode.theta + rng.standard_normal((count, len(root))) @ root.T
+    return Posterior(draws, "laplace", count, log_weight.mean())
 
 
 def importance_sampling(

@@ -85,9 +85,18 @@ class Fixed(Term):
         return coefficients @ basis.T + self.matrix.offset_at(rows)
 
 
+def qr(spare: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """A large matrix is overwritten, since numpy would make four copies of it."""
+    if spare.size < 2_000_000:
+        return np.linalg.qr(spare)
+    from scipy import linalg  # slow to import
+
+    return linalg.qr(spare, overwrite_a=True, mode="economic", check_finite=False)
+
+
 def orthonormal(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Orthogonal columns of mean square 1, and the matrix that makes them from `values`."""
-    basis, triangle = np.linalg.qr(values)
+    basis, triangle = qr(values)
     scale = np.sqrt(len(values)) * np.sign(np.diag(triangle))
     basis *= scale
     return basis, np.linalg.inv(triangle) * scale

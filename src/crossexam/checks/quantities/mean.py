@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from itertools import combinations
 from typing import TYPE_CHECKING, Any
 
@@ -36,7 +36,7 @@ def curvature(fit: Baseline, by: str | None = None) -> Statistic | None:
     direction = fit.bend(fit.eta if by is None else fit.along(by), 2)
     if direction is None:
         return None
-    z = fit.score_test(direction[None])
+    z = fit.score_test([direction])
     return Statistic(lambda data: z(data)[:, 0], shift(fit, direction))
 
 
@@ -135,9 +135,12 @@ def wiggles(fit: Baseline) -> Statistic | None:
         _, place, ties = np.unique(each.values, return_inverse=True, return_counts=True)
         if len(ties) >= 2 * COSINES and fit.n >= fit.span.shape[1] + 4 * COSINES:
             share = ((np.cumsum(ties) - ties / 2) / fit.n)[place]
-            waves = np.cos(np.pi * np.arange(2, 2 + COSINES)[:, None] * share)
-            bases.append((waves, each.detail | {"term": f"s({each.text})"}))
+            bases.append((cosines(share), each.detail | {"term": f"s({each.text})"}))
     return smooth_test(fit, bases, 3)
+
+
+def cosines(share: np.ndarray) -> Iterator[np.ndarray]:
+    return (np.cos(np.pi * k * share) for k in range(2, 2 + COSINES))
 
 
 def may_bend(fit: Baseline) -> list[Predictor]:
@@ -145,14 +148,16 @@ def may_bend(fit: Baseline) -> list[Predictor]:
 
 
 def smooth_test(
-    fit: Baseline, bases: Iterable[tuple[np.ndarray, dict[str, Any]]], fewest: int
+    fit: Baseline, bases: Iterable[tuple[Iterable[np.ndarray], dict[str, Any]]], fewest: int
 ) -> Statistic | None:
     """Neyman's: the chi-square of each basis's first few functions, for the best such number."""
+    from crossexam.fit.terms import qr  # checking a config must not load pandas
+
     found = []
     for functions, detail in bases:
         left = [direction for x in functions if (direction := fit.residualise(x)) is not None]
         if len(left) >= fewest:
-            found.append((np.linalg.qr(np.transpose(left))[0].T, detail))
+            found.append((qr(np.transpose(left))[0].T, detail))
     tests = [fit.score_test(basis) for basis, _ in found]
 
     def z(data: Batch) -> np.ndarray:
@@ -175,7 +180,7 @@ def strongest(fit: Baseline, candidates: Candidates) -> Statistic | None:
     found = [(direction, detail) for direction, detail in candidates if direction is not None]
     if not found:
         return None
-    z = fit.score_test(np.array([direction for direction, _ in found]))
+    z = fit.score_test([direction for direction, _ in found])
     direction, detail = found[np.abs(z(fit.observed)).argmax()]
     return Statistic(lambda data: np.abs(z(data)).max(axis=1), shift(fit, direction), True, detail)
 

@@ -19,6 +19,7 @@ from crossexam.checks.quantity import (
 )
 
 if TYPE_CHECKING:
+    from crossexam.checks.predictors import Predictor
     from crossexam.checks.residuals import Baseline, Batch
 
 RESIDUAL = "the median absolute residual"
@@ -94,25 +95,31 @@ def spread_ratio(fit: Baseline, by: str | None = None) -> Statistic | None:
 )
 def spread_trend(fit: Baseline) -> Statistic | None:
     """The steepest trend in the squared residuals, or U shape, along any predictor."""
-    found = []
+    tried: list[tuple[Predictor, bool]] = []
     for each in fit.predictors[:MOST_PREDICTORS]:
-        x = each.standard()
-        found.append((each, x, 1.0))
-        if each.curved and len(found) < MOST_PREDICTORS and fit.n >= 40:
-            found.append((each, standard(np.abs(x - np.median(x))), U_SHAPE))
-    kept = [
-        (each, x, prior * t) for each, x, prior in found if (t := fit.new_to_spread(x)) is not None
-    ]
+        tried.append((each, False))
+        if each.curved and len(tried) < MOST_PREDICTORS and fit.n >= 40:
+            tried.append((each, True))
+
+    def pattern(predictor: Predictor, u_shaped: bool) -> np.ndarray:
+        x = predictor.standard()
+        return standard(np.abs(x - np.median(x))) if u_shaped else x
+
+    kept = {
+        i: (trend * (U_SHAPE if u_shaped else 1)).astype(fit.precision)
+        for i, (each, u_shaped) in enumerate(tried)
+        if (trend := fit.new_to_spread(pattern(each, u_shaped))) is not None
+    }
     if not kept:
         return None
-    trends = np.array([trend for *_, trend in kept], fit.precision)
+    trends = np.array([*kept.values()])
 
     def steepness(data: Batch) -> np.ndarray:
         level = data.squares.mean(axis=1, keepdims=True) * np.sqrt(2 * fit.n)
         return ratio(np.abs(np.dot(trends, data.squares.T).T), level)
 
-    steepest, x, _ = kept[steepness(fit.observed).argmax()]
-    parts, u_shaped = halves(x), not np.array_equal(x, steepest.standard())
+    steepest, u_shaped = tried[list(kept)[steepness(fit.observed).argmax()]]
+    parts = halves(pattern(steepest, u_shaped))
     return Statistic(
         lambda data: steepness(data).max(axis=1),
         lambda data: np.diff(by_part(parts, data))[:, 0],
@@ -182,16 +189,18 @@ def proportional_odds(fit: Baseline) -> Statistic | None:
     predictors = fit.predictors[:MOST_PREDICTORS]
     if not (fit.model and fit.fit.support == "ordinal" and len(fit.model.fixed) > 1 and predictors):
         return None
-    family, x = fit.model.family, np.array([each.standard() for each in predictors])
+    x: np.ndarray = np.array([each.standard() for each in predictors], fit.precision)
+    family, squares = fit.model.family, x * x
 
     def z(data: Batch) -> np.ndarray:
-        by_mean, *by_gaps = family.scores(data.values, data.at).values()
-        slope, information = by_mean @ x.T, by_mean**2 @ x.T**2
+        scores = family.scores(data.values, data.at).values()
+        by_mean, *by_gaps = (each.astype(x.dtype) for each in scores)
+        slope, information = np.dot(by_mean, x.T), np.dot(by_mean**2, squares.T)
         found = []
         for by_gap in by_gaps:  # less what the predictor's common slope could have fitted
-            shared = (by_gap * by_mean) @ x.T**2
-            variance = np.maximum(by_gap**2 @ x.T**2 - shared**2 / information, 1e-12)
-            found.append((by_gap @ x.T - shared / information * slope) / np.sqrt(variance))
+            shared = np.dot(by_gap * by_mean, squares.T)
+            variance = np.maximum(np.dot(by_gap**2, squares.T) - shared**2 / information, 1e-12)
+            found.append((np.dot(by_gap, x.T) - shared / information * slope) / np.sqrt(variance))
         return np.abs(found).max(axis=0)
 
     detail = predictors[z(fit.observed).argmax()].detail
