@@ -21,6 +21,7 @@ lint: .venv/.installed-dev
 
 bench: .venv/.installed-dev
 	.venv/bin/python benchmarks/teaching.py
+	.venv/bin/python benchmarks/repair.py --speed
 	.venv/bin/python benchmarks/run.py
 
 .venv/.installed: pyproject.toml constraints.txt

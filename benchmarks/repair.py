@@ -1,6 +1,7 @@
 """How often repair changes a correct model, mends a planted fault, and overstates its gain.
 
     python benchmarks/repair.py [--correct 100] [--faults 30] [--seed 1] [CASE ...]
+    python benchmarks/repair.py --speed [CASE ...]
 
 Each data set is new. A gain is checked on ten more like it, with the same groups.
 """
@@ -111,6 +112,14 @@ FAULTS = {
         ["family beta_binomial"],
     ),
 }
+SLOW = {  # the fits that take longest
+    "series of counts": (POISSON, lambda r: r.counts(1 + 0.4 * r.line + 0.3 * r.series(0.7))),
+    "series of yes or no": (BINARY, lambda r: r.chance(expit(r.line + 0.6 * r.series(0.9)))),
+    "groups and extra zeros": (
+        POISSON,
+        lambda r: r.counts(1.3 + 0.4 * r.line + 0.5 * r.u, 3) * r.chance(0.8),
+    ),
+}
 
 
 def fresh_score(results, rows):
@@ -148,6 +157,20 @@ def once(name, settings, truth, seed, number):
             gains = [fresh_score(results.repair, t) - fresh_score(results, t) for t in tables]
         row |= {"gain": found["gain"], "adjusted": found["gain_adjusted"], "fresh": np.mean(gains)}
     return row
+
+
+def speed(cases, seed, n=1000):
+    """The whole analysis, with repair, of each fault as large as it is in 120 rows."""
+    print(f"\n### Repair of {n:,} rows\n\n| Fault | Seconds | Changes |\n|---|---|---|")
+    for name, (settings, truth, *_) in cases.items():
+        rng = stream(seed, name, "speed")
+        rows = Rows(rng, n, rng.normal(size=(2, n // 6)))
+        rows.k = 1
+        table, began = rows.table(truth(rows)), time.perf_counter()
+        scenario = Scenario(data={"file": "-"}, models={"m": settings}, repair=True)
+        found = examine(scenario, table).summary["repair"]
+        changes = ", ".join(step["change"] for step in found["steps"]) if found else ""
+        print(f"| {name} | {time.perf_counter() - began:.1f} | {changes} |", flush=True)
 
 
 def share(flags):
@@ -198,7 +221,11 @@ def main():
     parser.add_argument("--faults", type=int, default=30, help="data sets for each fault")
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--save", help="a JSON file for each data set's result")
+    parser.add_argument("--speed", action="store_true", help="time each fault at 1,000 rows")
     given = parser.parse_args()
+    if given.speed:
+        cases = FAULTS | SLOW
+        return speed({name: cases[name] for name in given.cases or cases}, given.seed)
     rows = pd.DataFrame(
         once(name, settings, truth, given.seed, number)
         for cases, count in ((CORRECT, given.correct), (FAULTS, given.faults))

@@ -60,6 +60,7 @@ def independent_rows():
         cases[f"{family}, 15 x 3"] = case(family, n=15)
         cases[f"{family}, 100 x 3"] = case(family)
         cases[f"{family}, 100 x 30"] = case(family, terms=30)
+        cases[f"{family}, 600 x 3"] = case(family, n=600)  # in single precision
     exposed = {"plus": " + offset(log(e))", "extra": {"e": "lognormal(0, 1)"}}
     fanning = {"y": "normal(10 + 2 * {eta}, exp(0.7 + 0.5 * x1))", "spread": "~ x1"}
     counts, zero = OUTCOMES["negative_binomial"], "(1 - bernoulli(plogis(x1 - 1))) * "
