@@ -43,7 +43,10 @@ class Holdout:
                 predictives.append((rows, partial(simulate_forgetting, effect)))
         most = most_refits(model)
         # Many rows leave the posterior close to normal, so few draws do where they cost most.
-        count, refits = 1000 if model.random else int(np.clip(2e6 / n, 100, 1000)), 0
+        count, refits = (
+            min(len(draws), 1000 if model.random else int(np.clip(2e6 / n, 100, 1000))),
+            0,
+        )
         for row in np.lexsort([-k, ~hard])[: min(hard.sum(), most), None]:
             with suppress(Unfittable):
                 without = self.refit(row, count)

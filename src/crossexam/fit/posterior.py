@@ -68,9 +68,10 @@ def importance_sampling(
     model: Model, mode: Mode, rng: np.random.Generator, count: int
 ) -> Posterior | None:
     """If the weights are uneven, the t is fitted to them and tried again. None if they stay so."""
-    centre, root, size = mode.theta, mode.cholesky.corner_inverse[0].T, count
+    centre, root = mode.theta, mode.cholesky.corner_inverse[0].T
     df = np.clip(len(model.y) / len(centre), 7, 60) + len(centre) / 2
     most = max(8 * count, CHEAP_CELLS // len(model.y))
+    size = max(count, min(200 * len(centre), most // 8))  # enough to refit the t to
     for _ in range(4):
         draws, log_weight = propose(model, centre, root, df, rng, size)
         if not np.isfinite(log_weight.max()):
