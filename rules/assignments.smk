@@ -14,7 +14,7 @@ for name, settings in CONFIG.assignments.items():
         if not sources.locate(f"assignments/{settings.template}.j2"):
             raise UserError(f"there is no templates/assignments/{settings.template}.j2.")
     with plain_errors():
-        if MAIN and not OUTPUT.dryrun:
+        if CALL.builds:
             handouts.refuse_if_edited(Path("instructor", name))
     TARGETS += [f"instructor/{name}/{file}" for file in handouts.BANKS_AND_KEY]
 

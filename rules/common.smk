@@ -1,32 +1,26 @@
 # What every rule shares: the config, `if_changed` among its inputs, and `run_script`.
-import logging
 import os
 import re
-import sys
-import time
 from functools import cache
+from pathlib import Path
 
 from crossexam import store
-from crossexam.build import folder, provenance
+from crossexam.build import SCRIPTS, folder, provenance
 from crossexam.build.console import Console, plain_errors, subject
+from crossexam.build.invocation import Invocation
+from crossexam.build.provenance import CHANGED
 from crossexam.build.workers import call_script, start_workers, worker_pool
 from crossexam.validate import read_config
 
-MAIN = workflow.is_main_process  # false inside a job on a cluster
-OUTPUT = workflow.output_settings
-CORES = workflow.resource_settings.cores or 1
-WORKERS = worker_pool(CORES if MAIN else 1)
-CHANGED = Path(".snakemake/params_changed")  # dated in the future until the first job starts
+CALL = Invocation(workflow)
+WORKERS = worker_pool(CALL.cores if CALL.main else 1)
 
 with plain_errors():
-    if MAIN:
+    if CALL.builds or (CALL.main and not provenance.is_dated_ahead()):
         folder.lock_folder()
-        CHANGED.write_text(str(time.time()))  # new content too, in case Snakemake compares that
-        os.utime(CHANGED, (2**31 - 1,) * 2)
-    NUMBERS_CODE, CODE = provenance.code_versions(ROOT / "scripts")
-    CONFIG = read_config(
-        [Path("config.yaml"), *workflow.overwrite_configfiles], workflow.config_settings.config
-    )
+        provenance.date_ahead()
+    NUMBERS_CODE, CODE = provenance.code_versions()
+    CONFIG = read_config(CALL.configfiles, CALL.overrides)
 
 
 def one_of(names):
@@ -64,7 +58,7 @@ def if_changed(name, also=lambda wildcards: False, **only_if):
             )
             for output in ours.output
         )
-        return ancient(str(CHANGED)) if current and not also(wildcards) else str(CHANGED)
+        return ancient(CHANGED) if current and not also(wildcards) else CHANGED
 
     return input_file
 
@@ -76,11 +70,11 @@ def run_script(name, input, output, params, wildcards, threads):
     """
     arguments = {key: p for key, p in params.items() if key not in ("checksums", "version")}
     arguments |= {key: str(file) for key, file in [*input.items(), *output.items()]}
-    sources = [str(file) for file in input if file != str(CHANGED)]
+    sources = [str(file) for file in input if file != CHANGED]
     try:
         os.utime(CHANGED, (1, 1))  # Snakemake checks that a job's outputs are newer than its inputs
         with provenance.recording(output, sources, {"numbers_code": NUMBERS_CODE, **params}):
-            job = WORKERS.submit(call_script, ROOT / f"scripts/{name}.py", threads, arguments)
+            job = WORKERS.submit(call_script, SCRIPTS / f"{name}.py", threads, arguments)
             for notice in job.result():
                 CONSOLE.say_once(notice)
     except Exception as error:
@@ -93,16 +87,9 @@ def before_building():
     with plain_errors():
         folder.remove_old_results(CONFIG)
         folder.remove_old_pages(PAGE_FILES)
-    # A profile cannot say "no limit", and any limit holds up the exit for its timespan.
-    limit = workflow.scheduling_settings.max_jobs_per_timespan
-    if limit and limit.max_jobs >= 100_000:
-        workflow.scheduling_settings.max_jobs_per_timespan = None
+    CALL.lift_rate_limit()
 
 
-CONSOLE = Console(map(str, OUTPUT.quiet or ()), on_start=before_building)
-if MAIN and not OUTPUT.dryrun:
-    logging.raiseExceptions = False  # else a full disk gives a traceback for each line of the log
-    for handler in logger.handlers:
-        if getattr(handler, "stream", None) in (sys.stderr, sys.stdout) and not OUTPUT.verbose:
-            handler.addFilter(CONSOLE.worth_showing)
-    logger.addHandler(CONSOLE)
+CONSOLE = Console(CALL.quiet, on_start=before_building)
+if CALL.builds:
+    CONSOLE.follow(logger, CALL.verbose)

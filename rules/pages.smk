@@ -11,7 +11,7 @@ with plain_errors():
     COMPUTED = {job.output: job for variant in VARIANTS for job in variant.computed.values()}
     FIGURES = figure_params(VARIANTS)
     PAGE_FILES = targets(CONFIG, VARIANTS)
-    if MAIN and not OUTPUT.dryrun:
+    if CALL.builds:
         styles = [re.sub(r"\.qmd$", "-files/page.css", f) for f in PAGE_FILES if f.endswith(".qmd")]
         folder.refuse_to_overwrite(PAGE_FILES + styles)
 

@@ -42,7 +42,7 @@ def other_rows(wildcards):
 def threads_for(wildcards):
     """Small models run side by side. Large ones take up to four cores each, to spare memory."""
     data = Path("results", wildcards.scenario, "data.pickle")
-    return min(CORES, 4) if data.exists() and data.stat().st_size > 250_000 else 1
+    return 4 if data.exists() and data.stat().st_size > 250_000 else 1
 
 
 for name in SCENARIOS:

@@ -138,6 +138,19 @@ def test_a_look_at_another_config_changes_nothing(copy, built, look):
     assert copy.snakemake() == "Everything is up to date.\n"
 
 
+def test_a_dry_run_touches_no_file_and_sees_an_edit(copy):
+    def dates():
+        files = (path for path in (copy / ".").rglob("*") if path.is_file())
+        return {p: p.stat().st_ctime_ns for p in files if p.parent.name != "iocache"}  # Snakemake's
+
+    edit(copy, "{sd: 1}", "{sd: 2}")
+    copy.snakemake()
+    edit(copy, "{sd: 2}", "{sd: 3}")
+    before = dates()
+    assert copy.snakemake("--dry-run").count("rule fit:") == 1
+    assert dates() == before
+
+
 def test_old_results_cannot_be_passed_off_as_new(copy, built):
     edit(copy, "{sd: 1}", "{sd: 5}")
     assert "--touch would" in copy.snakemake("--touch", ok=False)

@@ -73,6 +73,13 @@ class Console(logging.Handler):
         self.said: set[str] = set()
         self.stopped = threading.Event()
 
+    def follow(self, logger: logging.Logger, verbose: bool) -> None:
+        logging.raiseExceptions = False  # else a full disk gives a traceback for each line of log
+        for handler in logger.handlers:
+            if getattr(handler, "stream", None) in (sys.stderr, sys.stdout) and not verbose:
+                handler.addFilter(self.worth_showing)
+        logger.addHandler(self)
+
     def emit(self, record: Any) -> None:
         self.failed |= record.levelno >= logging.ERROR
         match getattr(record, "event", None):

@@ -17,6 +17,7 @@ from pathlib import Path
 from typing import Any
 
 from crossexam import store
+from crossexam.build import SCRIPTS
 
 PACKAGE = Path(__file__).parents[1]
 PRESENTATION = ("figures", "pages", "assignments", "build", "cli")  # no number depends on these
@@ -25,10 +26,22 @@ LIBRARIES = (
     "numpy", "scipy", "pandas", "formulaic", "matplotlib", "jinja2", "pygments",
     "pyarrow", "charset-normalizer", "python-calamine", "pyreadstat", "rdata", "xarray", "h5netcdf",
 )  # fmt: skip
+CHANGED = ".snakemake/params_changed"  # an input of every job whose record does not hold
+FUTURE = 2**31 - 1
 CLOCK_SLACK = 300  # seconds by which a file server's clock may be ahead
 
 
-def code_versions(scripts: Path) -> tuple[str, str]:
+def date_ahead() -> None:
+    """Make CHANGED newer than any output. A job dates it back, and the build's end ahead again."""
+    Path(CHANGED).write_text(str(time.time()))  # new content too, in case Snakemake compares that
+    os.utime(CHANGED, (FUTURE, FUTURE))
+
+
+def is_dated_ahead() -> bool:
+    return os.path.exists(CHANGED) and os.path.getmtime(CHANGED) == FUTURE
+
+
+def code_versions() -> tuple[str, str]:
     """Two hashes of Python, the libraries and our code: what numbers rest on, and all of it."""
     versions = [found.version for name in LIBRARIES for found in distributions(name=name)]
     numbers = [str(sys.version_info[:2]), *versions]
@@ -37,7 +50,7 @@ def code_versions(scripts: Path) -> tuple[str, str]:
         layer = source.relative_to(PACKAGE).parts[0]
         if layer != "workflow":
             (pages if layer in PRESENTATION else numbers).append(store.digest(source))
-    numbers += [store.digest(script) for script in sorted(scripts.glob("*.py"))]
+    numbers += [store.digest(script) for script in sorted(SCRIPTS.glob("*.py"))]
     return store.fingerprint(repr(numbers)), store.fingerprint(repr(numbers + pages))
 
 
