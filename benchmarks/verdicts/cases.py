@@ -149,6 +149,20 @@ GAUSSIAN_FAULTS = {
     "ceiling": f"pmin(normal({LINE}, 2), 6)",
     "U-shaped spread": f"normal({LINE}, 1.3 * exp(0.025 * (x - 6)^2))",
 }
+# No check was made or changed with these in view. Sizes were set before any was run.
+UNSEEN_FAULTS = {
+    "none": GAUSSIAN_FAULTS["none"],
+    "levelling off": f"normal({LINE} - 0.8 * pmax(x - 7, 0), 2)",
+    "local bump": f"normal({LINE} + 3 * exp(-(x - 4)^2), 2)",
+    "V shape": f"normal({LINE} + 1.1 * abs(z), 2)",
+    "slope by group": f"normal({LINE} + 1.6 * z * (g == 'a'), 2)",
+    "spread by group": f"normal({LINE}, 2 + 2 * (g == 'a'))",
+    "shift in time": f"normal({LINE} + 2 * (t > 60), 2)",
+    "seasons": f"normal({LINE} + 1.5 * sin(pi * t / 6), 2)",
+    "spread with the mean": f"normal({LINE}, 1 + 0.25 * abs({LINE}))",
+    "slipped decimals": f"normal({LINE}, 2) * ifelse(bernoulli(0.02) == 1, 10, 1)",
+    "light tails": f"{LINE} + uniform(-3.5, 3.5)",
+}
 POISSON_FAULTS = {
     "none": f"poisson(exp({LOG_RATE}))",
     "overdispersion": f"negative_binomial(exp({LOG_RATE}), 10)",
@@ -177,14 +191,20 @@ def wrong_models(seed):
     found = {}
     plain = {"t": "row", "x": "uniform(0, 12)", "z": "normal(0, 1)"}
     plain["g"] = 'choice(c("a", "b", "c", "d", "e"))'
-    for family, faults in (("gaussian", GAUSSIAN_FAULTS), ("poisson", POISSON_FAULTS)):
+    kinds = {
+        "gaussian": GAUSSIAN_FAULTS,
+        "gaussian, unseen": UNSEEN_FAULTS,
+        "poisson": POISSON_FAULTS,
+    }
+    for name, faults in kinds.items():
+        family = name.partition(",")[0]
         for fault, y in faults.items():
             far = {"x": "ifelse(row == 50, 30, uniform(0, 12))"} if "leverage" in fault else {}
             model, known = (
                 {"formula": "y ~ x + z", "family": family},
                 {"groups": ["g"], "time": "t"},
             )
-            found[family, fault] = scenario(100, plain | far | {"y": y}, model, seed, **known)
+            found[name, fault] = scenario(100, plain | far | {"y": y}, model, seed, **known)
     nested = {"g": "ceiling(row / 6)"} | dict.fromkeys("uvw", "per(g, normal())")
     nested |= {"x": "uniform(0, 12)", "z": "normal(0.6 * w, 1)"}
     for family, faults in GROUPED_FAULTS.items():
