@@ -1,16 +1,8 @@
-"""Install R from conda-forge into the folder given."""
+"""Install R into the folder given. MASS fits the negative binomial listings."""
 
-import asyncio
 import sys
+from pathlib import Path
 
-import rattler
+from crossexam.pages.quarto import from_conda_forge
 
-
-async def install(folder: str) -> None:
-    machine = rattler.VirtualPackage.detect()
-    packages = ["r-base", "r-mass"]  # MASS fits the negative binomial listings
-    records = await rattler.solve(["conda-forge"], packages, virtual_packages=machine)
-    await rattler.install(records, folder, show_progress=False)
-
-
-asyncio.run(install(sys.argv[1]))
+from_conda_forge(["r-base", "r-mass"], Path(sys.argv[1]))

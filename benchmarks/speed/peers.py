@@ -1,6 +1,5 @@
 """Install the peers once, and run them."""
 
-import asyncio
 import json
 import os
 import subprocess
@@ -8,8 +7,9 @@ import sys
 import time
 from pathlib import Path
 
-import rattler
 from platformdirs import user_cache_path
+
+from crossexam.pages.quarto import from_conda_forge
 
 HERE = Path(__file__).parent
 HOME = Path(os.environ.get("CROSSEXAM_PEERS", user_cache_path("crossexam") / "peers"))
@@ -21,15 +21,10 @@ ENVIRONMENT = os.environ | {"OPENBLAS_NUM_THREADS": "1", "QUARTO_R": str(R)}
 
 
 def install():
-    async def fetch(names, folder):
-        machine = rattler.VirtualPackage.detect()
-        records = await rattler.solve(["conda-forge"], names, virtual_packages=machine)
-        await rattler.install(records, folder)
-
     if not (R / "Rscript").exists():
-        asyncio.run(fetch([f"r-{name}" for name in R_PACKAGES.split()], R.parent))
+        from_conda_forge([f"r-{name}" for name in R_PACKAGES.split()], R.parent)
     if not PYTHON.exists():  # Python 3.11 would get an old Bambi
-        asyncio.run(fetch(["python 3.13.*", "pip"], PYTHON.parents[1]))
+        from_conda_forge(["python 3.13.*", "pip"], PYTHON.parents[1])
         subprocess.run([PYTHON, "-m", "pip", "install", "--quiet", "bambi", "nutpie"], check=True)
 
 

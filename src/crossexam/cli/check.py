@@ -35,6 +35,12 @@ MODEL_KEYS = [
 EARLIER = Path("earlier")
 
 
+def add_file_options(command: ArgumentParser) -> None:
+    add = command.add_argument
+    add("--sheet", help="of a workbook")
+    add("--decimal", choices=[".", ","], metavar="MARK", help="the file's decimal mark: . or ,")
+
+
 def add_arguments(check: ArgumentParser) -> None:
     add = check.add_argument
     add("data", type=Path, help="a CSV, TSV, Excel, Parquet, .rds, Stata or SPSS file")
@@ -56,8 +62,7 @@ def add_arguments(check: ArgumentParser) -> None:
     about = "take no column for time"
     time.add_argument("--no-time", dest="time", action="store_const", const=False, help=about)
     add("--no-repair", dest="repair", action="store_false", help="do not search for a better model")
-    add("--sheet", help="of a workbook")
-    add("--decimal", choices=[".", ","], metavar="MARK", help="the file's decimal mark: . or ,")
+    add_file_options(check)
     add("--out", type=Path, metavar="DIR", help="default: the file's name + -check")
     add("--pdf", action="store_true", help="write a PDF besides the web page")
     add("--appendix", action="store_true", help="write a PDF with all that the web page folds away")

@@ -1,4 +1,4 @@
-"""The command line: init, check, predict, preview and publish."""
+"""The command line: init, check, predict, copy, preview and publish."""
 
 import sys
 from argparse import ArgumentParser

@@ -9,6 +9,7 @@ from pathlib import Path
 from crossexam import store
 from crossexam.build.console import say
 from crossexam.build.folder import lock_folder
+from crossexam.cli.check import add_file_options
 from crossexam.cli.launch import build
 from crossexam.config.scenario import DataSpec
 from crossexam.errors import UserError, listed, require
@@ -22,8 +23,7 @@ def add_arguments(predict: ArgumentParser) -> None:
     about = "a name, or `repaired`; default: the choice, else that, else the best available"
     add("--model", help=about)
     add("--scenario", help="if the folder has several")
-    add("--sheet", help="of a workbook")
-    add("--decimal", choices=[".", ","], metavar="MARK", help="the file's decimal mark: . or ,")
+    add_file_options(predict)
 
 
 def run(folder: Path, rows: Path, model: str | None, scenario: str | None, **how: str) -> None:

@@ -1,7 +1,6 @@
 """Predictions for new rows. Every row meets the same random numbers, so equal rows agree."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -17,8 +16,7 @@ from crossexam.fit.transforms import TRANSFORMS
 from crossexam.formula.design import Design
 from crossexam.formula.groups import Grouped
 from crossexam.formula.rows import column
-from crossexam.formula.smooths import Smooth
-from crossexam.formula.tree import names_in
+from crossexam.formula.serial import Serial
 from crossexam.parallel import each, reproducible
 from crossexam.streams import stream
 
@@ -39,7 +37,7 @@ def predict(fit: Fit, rows: pd.DataFrame) -> pd.DataFrame:
             column(rows, name, as_labels=name in design.mean.encoding.levels).notna().to_numpy()
         )
     # An outcome that has no log is no mistake here: the model just gives it no density.
-    y, trials = replace(design.left_side, transform=None).at(rows, design.mean.encoding)
+    y, trials = design.outcome_at(rows)
     if design.trials is not None and trials is None:
         trials = np.full(len(rows), np.nan)
     predictive, rows = Predictive(fit, count), for_blocks(design, rows)
@@ -79,15 +77,13 @@ def needed_columns(design: Design, rows: pd.DataFrame) -> list[str]:
     """Rows need not name their groups, or their times in a series."""
     names: list[str] = []
     for matrix in (design.mean, *design.others.values()):
-        nodes = [*matrix.layout.variables.values(), *matrix.offsets]
+        nodes = [*matrix.predictor_nodes(), *matrix.offsets]
         for term in matrix.random:
             if isinstance(term, Grouped):
                 nodes += term.layout.variables.values()
-            elif isinstance(term, Smooth):
-                nodes += term.call.nodes()
-            elif set(term.columns) <= set(rows.columns):
+            elif isinstance(term, Serial) and set(term.columns) <= set(rows.columns):
                 nodes.append(term.time)
-        names += [name for name in names_in(*nodes) if name in matrix.columns]
+        names += matrix.columns_in(nodes)
     return list(dict.fromkeys(names))
 
 

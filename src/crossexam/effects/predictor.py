@@ -38,12 +38,7 @@ def predictors_of(design: Design) -> list[str]:
     names = list(design.predictors)
     for key, matrix in design.others.items():
         if key != "spread":
-            calls = (term.call for term in matrix.random if isinstance(term, smooths.Smooth))
-            nodes = [
-                *matrix.layout.variables.values(),
-                *(n for call in calls for n in call.nodes()),
-            ]
-            names += [name for name in names_in(*nodes) if name in matrix.columns]
+            names += matrix.columns_in(matrix.predictor_nodes())
     return list(dict.fromkeys(names))
 
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from crossexam.errors import Unfittable
 from crossexam.fit.cholesky import factorise
-from crossexam.fit.laplace import laplace_hessian
+from crossexam.fit.laplace import laplace_cholesky
 from crossexam.fit.marginal import maximise
 from crossexam.fit.model import Model
 from crossexam.fit.newton import Mode, newton
@@ -62,7 +62,7 @@ def classical_fit(model: Model, start: np.ndarray) -> Classical:
         most = [np.log(RUNAWAY * x.reach) if x.is_sd else np.inf for x in model.hyperparameters]
         converged = model.family.link.has_units or all(theta[model.size :] < most)
     if model.random:
-        cholesky = factorise(laplace_hessian(model, theta, model.precision(theta), model.size))
+        cholesky = laplace_cholesky(model, theta, model.precision(theta), model.size)
     if not model.saturated:
         require_scatter(model, theta)
     root = cholesky.corner_inverse[0, -p:, -p:].T.copy()

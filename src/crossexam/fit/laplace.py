@@ -93,7 +93,7 @@ class Quadratic:
         return Conditional(theta, cholesky, precision, np.where(np.isfinite(peak), peak, -np.inf))
 
 
-def laplace_hessian(model: Model, theta: np.ndarray, precision: Precision, size: int) -> Hessian:
+def laplace_cholesky(model: Model, theta: np.ndarray, precision: Precision, size: int) -> Cholesky:
     """Where far rows bend the log density upward, the expected information has to stand in."""
     weights = model.weights(theta, size)
     if not model.family.log_concave:
@@ -101,14 +101,14 @@ def laplace_hessian(model: Model, theta: np.ndarray, precision: Precision, size:
         weights["mean", "mean"] = np.broadcast_to(
             model.family.weight(model.at(theta)) ** 2, len(model.y)
         )
-    return model.with_prior(model.information(weights, size), theta, precision)
+    return factorise(model.with_prior(model.information(weights, size), theta, precision))
 
 
 @np.errstate(all="ignore")
 def log_marginal(model: Model, theta: np.ndarray) -> float:
     """The log posterior with the effects integrated out. Theta must hold their mode."""
     precision = model.precision(theta)
-    cholesky = factorise(laplace_hessian(model, theta, precision, model.effects))
+    cholesky = laplace_cholesky(model, theta, precision, model.effects)
     laplace = model.log_posterior(theta, precision) - cholesky.log_diagonal.sum()
     term, *others = model.random
     columns = term.values.shape[1]
@@ -144,7 +144,7 @@ def effective_parameters(model: Model, theta: np.ndarray) -> float:
 
     def log_det(log_scale: float) -> float:
         scaled = precision._replace(band=precision.band * np.exp(log_scale * counted))
-        return 2 * factorise(laplace_hessian(model, theta, scaled, model.size)).log_diagonal.sum()
+        return 2 * laplace_cholesky(model, theta, scaled, model.size).log_diagonal.sum()
 
     by_prior = (log_det(0.01) - log_det(-0.01)) / 0.02  # the trace of inverse(Hessian) @ precision
     return round(float(len(theta) - model.effects + max(counted.sum() - by_prior, 0)), 1)

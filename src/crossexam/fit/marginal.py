@@ -5,8 +5,7 @@ from itertools import product
 
 import numpy as np
 
-from crossexam.fit.cholesky import factorise
-from crossexam.fit.laplace import Quadratic, laplace_hessian, log_marginal
+from crossexam.fit.laplace import Quadratic, laplace_cholesky, log_marginal
 from crossexam.fit.model import Model
 from crossexam.fit.newton import newton
 from crossexam.fit.random import Hyperparameter
@@ -79,9 +78,8 @@ def linear_objective(model: Model, theta: np.ndarray) -> tuple[Objective, np.nda
 
 def laplace_objective(model: Model, theta: np.ndarray) -> tuple[Objective, np.ndarray]:
     q, p = model.effects, model.size - model.effects
-    root = factorise(
-        laplace_hessian(model, theta, model.precision(theta), model.size)
-    ).corner_inverse[0, -p:, -p:]
+    cholesky = laplace_cholesky(model, theta, model.precision(theta), model.size)
+    root = cholesky.corner_inverse[0, -p:, -p:]
     root = (
         root
         / np.maximum(np.linalg.norm(root[:, model.coefficients.stop - q :], axis=1), 1)[:, None]

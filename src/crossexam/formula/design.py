@@ -1,6 +1,6 @@
 """What a formula makes of a table: arrays ready to fit, and the means to code new rows alike."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -12,7 +12,7 @@ from crossexam.formula.outcome import Outcome
 from crossexam.formula.rows import Encoding
 from crossexam.formula.serial import Serial
 from crossexam.formula.smooths import Smooth
-from crossexam.formula.tree import Node
+from crossexam.formula.tree import Node, names_in
 
 RandomTerm = Grouped | Smooth | Serial
 
@@ -34,6 +34,14 @@ class Matrix:
         fixed = self.layout.at(self.encoding.evaluator(rows))
         lines = [term.unpenalised_at(rows) for term in self.random if isinstance(term, Smooth)]
         return np.hstack([fixed, *lines]) if lines else fixed
+
+    def predictor_nodes(self) -> list[Node]:
+        """The variables of its fixed and smooth terms."""
+        calls = (term.call for term in self.random if isinstance(term, Smooth))
+        return [*self.layout.variables.values(), *(node for each in calls for node in each.nodes())]
+
+    def columns_in(self, nodes: list[Node]) -> list[str]:
+        return [name for name in names_in(*nodes) if name in self.columns]
 
     def offset_at(self, rows: pd.DataFrame) -> np.ndarray:
         return total_offset(self.offsets, self.encoding.evaluator(rows))
@@ -64,4 +72,4 @@ class Design:
 
     def outcome_at(self, rows: pd.DataFrame) -> tuple[np.ndarray | None, np.ndarray | None]:
         """`y` and `trials`: None if their columns are absent, and NaN where those are blank."""
-        return self.left_side.at(rows, self.mean.encoding)
+        return replace(self.left_side, transform=None).at(rows, self.mean.encoding)

@@ -60,19 +60,23 @@ def _version(program: str) -> tuple[int, ...]:
     return tuple(map(int, found.groups())) if found else ()
 
 
-def _install(folder: Path) -> None:
+def from_conda_forge(packages: list[str], folder: Path) -> None:
     import asyncio
 
     import rattler
 
     async def fetch() -> None:
         machine = rattler.VirtualPackage.detect()
-        records = await rattler.solve(["conda-forge"], [WANTED], virtual_packages=machine)
+        records = await rattler.solve(["conda-forge"], packages, virtual_packages=machine)
         await rattler.install(records, folder, show_progress=False)
 
+    asyncio.run(fetch())
+
+
+def _install(folder: Path) -> None:
     shutil.rmtree(folder, ignore_errors=True)  # what a killed attempt left
     try:
-        asyncio.run(fetch())
+        from_conda_forge([WANTED], folder)
     except Exception as error:  # rattler's errors share no base class
         reason = str(error).partition("\n")[0]
         raise UserError(f"Quarto could not be installed ({reason}). {BY_HAND}") from None

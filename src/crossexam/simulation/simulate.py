@@ -73,7 +73,8 @@ def simulate(simulation: Simulation, parameters: Mapping[str, float], seed: int)
                 sampler = _Sampler(rows, lambda name, _: known[name], rng=rng)
                 known[name] = sampler.column(parse(str(recipe)))
         columns[name] = _stored(known[name])
-    return pd.DataFrame(columns, index=pd.RangeIndex(1, n + 1), copy=False)
+    table = pd.DataFrame(columns, index=pd.RangeIndex(1, n + 1), copy=False)
+    return table.set_axis(pd.Index(columns, object), axis=1)  # as a file's table has
 
 
 def _repeated(items: list, n: int) -> Value:

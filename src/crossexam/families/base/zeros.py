@@ -1,5 +1,7 @@
 """Zero inflation and hurdles, around any family that suits them."""
 
+from abc import abstractmethod
+
 import numpy as np
 
 from crossexam.errors import UserError
@@ -31,6 +33,16 @@ class ZeroMixture(Wrapper):
         variance = share * (self.base.sd(at) ** 2 + (1 - share) * mean**2)
         return np.sqrt(np.maximum(variance, 1e-200))
 
+    def weight(self, at: At) -> np.ndarray:
+        whole, lost = self.base.weight(at) ** 2, 0
+        if self.discrete:
+            lost = self.hidden(at) * self.base.scores(ZERO, at)["mean"] ** 2
+        return np.sqrt(self.share(at) * np.maximum(whole - lost, 1e-6 * whole))
+
+    @abstractmethod
+    def hidden(self, at: At) -> np.ndarray:
+        """How much of a zero's squared score is lost to the mean's information."""
+
 
 class Inflated(ZeroMixture):
     key = "inflation"
@@ -53,11 +65,9 @@ class Inflated(ZeroMixture):
     def sample(self, rng: np.random.Generator, at: At, shape: tuple[int, ...]) -> np.ndarray:
         return self.base.sample(rng, at, shape) * (rng.random(shape) < self.share(at))
 
-    def weight(self, at: At) -> np.ndarray:
-        log_zero, whole = self.base.log_density(ZERO, at), self.base.weight(at) ** 2
-        lost = np.exp(log_zero) * logistic(at[self.key] - log_zero)
-        lost = lost * self.base.scores(ZERO, at)["mean"] ** 2
-        return np.sqrt(self.share(at) * np.maximum(whole - lost, 1e-6 * whole))
+    def hidden(self, at: At) -> np.ndarray:
+        log_zero = self.base.log_density(ZERO, at)
+        return np.exp(log_zero) * logistic(at[self.key] - log_zero)
 
     def start_others(self, y: np.ndarray, mean: np.ndarray) -> dict[str, float]:
         return self.base.start_others(y, mean) | {self.key: -1.0}
@@ -95,7 +105,7 @@ class Hurdle(ZeroMixture):
     def scores(self, y: np.ndarray, at: At) -> At:
         scores = self.base.scores(np.where(y == 0, 1, y), at)
         if self.discrete:
-            odds, at_zero = 1 / self.above_zero(at) - 1, self.base.scores(ZERO, at)
+            odds, at_zero = self.hidden(at), self.base.scores(ZERO, at)
             scores = {name: score + odds * at_zero[name] for name, score in scores.items()}
         scores = {name: (y > 0) * score for name, score in scores.items()}
         return scores | {self.key: (y == 0) - logistic(at[self.key])}
@@ -117,11 +127,8 @@ class Hurdle(ZeroMixture):
             left = left[high[left] - low[left] > 1]
         return high
 
-    def weight(self, at: At) -> np.ndarray:
-        whole, lost = self.base.weight(at) ** 2, 0
-        if self.discrete:
-            lost = (1 / self.above_zero(at) - 1) * self.base.scores(ZERO, at)["mean"] ** 2
-        return np.sqrt(self.share(at) * np.maximum(whole - lost, 1e-6 * whole))
+    def hidden(self, at: At) -> np.ndarray:
+        return 1 / self.above_zero(at) - 1
 
     def residuals(self, y: np.ndarray, pearson: np.ndarray, at: At) -> np.ndarray:
         """Amounts are judged apart from the zeros, which would swamp their shape."""

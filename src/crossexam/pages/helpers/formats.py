@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Callable, Iterable, Sequence
 
+from crossexam.checks.checking import LEVEL
 from crossexam.errors import UserError
 from crossexam.pages.text import markup, to_plain
 
@@ -45,7 +46,7 @@ def percent(share: float | None, places: int = 0, apart: float | Sequence[float]
     return num(round(100 * share, 10), places, [round(100 * each, 10) for each in limits]) + "%"
 
 
-def pvalue(p: float | None, level: float = 0.05) -> str:
+def pvalue(p: float | None, level: float = LEVEL) -> str:
     """0.47 or 0.003; never rounded to 0, to 1 or to either side's `level`."""
     if p in (0, 1):
         return num(p, 0)
