@@ -35,7 +35,7 @@ def measure(name, scenario, sets, path):
     set_threads(1)
     pairs = list(data_sets(scenario, sets))
     tables, rivals = [table for _, table in pairs], {}
-    if name == "gaussian":
+    if name in ("gaussian", "gaussian, unseen"):
         rivals["battery"] = np.array([min(battery.p_values(table).values()) for table in tables])
     if path:
         rivals["DHARMa"] = dharma_least_p(tables, scenario.models["m"], path)
