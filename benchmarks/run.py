@@ -8,6 +8,8 @@ import json
 import shutil
 import sys
 import tempfile
+import time
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
@@ -15,9 +17,12 @@ from builds import ROOT, command
 from speed import ours, peers
 from speed.inputs import DRAW, GROUPED, SIZES, make, make_grouped
 
+from crossexam import store
+from crossexam.pages import rendering
 from crossexam.pages.quarto import find_quarto
 
 CROSSEXAM = Path(sys.executable).with_name("crossexam")
+LIBRARIES = "numpy, pandas, scipy.special, matplotlib.figure, jinja2, pydantic"
 DISAGREEMENTS = []
 
 
@@ -93,6 +98,18 @@ def plug_ins(cases):
         row(case.name, mine["seconds"], theirs["seconds"], theirs["seconds"] / mine["seconds"])
 
 
+def floor(project):
+    """What a build would take if crossexam's own code took no time at all."""
+    (project / "empty.smk").write_text(f"import {LIBRARIES}\nrule nothing:\n    input: []\n")
+    seconds = peers.run([sys.executable, "-m", "snakemake", "-s", "empty.smk", "-c1"], project)[1]
+    paths = project.glob("results/_pages/**/*.source.pickle")
+    sources = [(store.load(path), path.suffixes[0][1:]) for path in paths]
+    start = time.perf_counter()
+    with ThreadPoolExecutor(peers.CORES) as pool:
+        list(pool.map(lambda source: rendering.render(*source), sources))
+    return seconds + time.perf_counter() - start
+
+
 def pages(folder, runs):
     title = f"Pages, start-up included (seconds, median of {runs})"
     table(title, "Work", "Ours", "R and Quarto", "Ratio")
@@ -112,13 +129,14 @@ def pages(folder, runs):
             ):
                 shutil.copy(path, project)
         commands = [week11, week11 + edit, check, [*render, "week11.qmd"], [*render, "report.qmd"]]
-        times.append(
-            [*(peers.run(each, one)[1] for each in commands), peers.run(command(), whole)[1]]
-        )
-    fresh, edited, checked, knitted, reported, course = np.median(times, axis=0).tolist()
+        seconds = [*(peers.run(each, one)[1] for each in commands), peers.run(command(), whole)[1]]
+        times.append([*seconds, floor(one), floor(whole)])
+    fresh, edited, checked, knitted, reported, course, *floors = np.median(times, axis=0).tolist()
     row("The whole course, from nothing", course, knitted, knitted / course)
+    row("Its floor", floors[1], knitted, knitted / floors[1])
     row("`week11`, HTML and PDF, from nothing", fresh, knitted, knitted / fresh)
-    row("The same after editing one scenario", edited, knitted, knitted / edited)
+    row("Its floor", floors[0], knitted, knitted / floors[0])
+    row("`week11` after editing one scenario", edited, knitted, knitted / edited)
     row("`crossexam check`, two models, to HTML", checked, reported, reported / checked)
 
 

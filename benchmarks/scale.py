@@ -1,6 +1,8 @@
 """Time, memory and disk for one model of 10 predictors, from a CSV file to its HTML report.
 
-Usage: python benchmarks/scale.py [FAMILY] [ROWS ...]. Memory is the peak of all processes together.
+Usage: python benchmarks/scale.py [FAMILY [ROWS ...]]
+
+With no family it does them all. Memory is the peak of all processes together.
 """
 
 import contextlib
@@ -10,11 +12,12 @@ import subprocess
 import sys
 import tempfile
 import time
+from itertools import product
 from pathlib import Path
 
 import psutil
 from builds import command
-from speed.inputs import make
+from speed.inputs import EVERY, make
 
 
 def memory(process):
@@ -40,7 +43,7 @@ def build(family, rows, folder):
     assert process.returncode == 0
     cache = sum(path.stat().st_size for path in (folder / "results").rglob("*"))
     page = (folder / "reports/big.html").stat().st_size
-    seconds = f"{time.perf_counter() - start:.0f} | {cpu_seconds() - cpu:.0f}"
+    seconds = f"{time.perf_counter() - start:.1f} | {cpu_seconds() - cpu:.0f}"
     print(f"| {case.name} | {seconds} | {peak / 1e6:.0f} | {cache / 1e6:.0f} | {page / 1e6:.1f} |")
 
 
@@ -49,10 +52,10 @@ def cpu_seconds():
 
 
 if __name__ == "__main__":
-    family, *sizes = sys.argv[1:] or ["gaussian"]
+    families, sizes = sys.argv[1:2] or [kind for kind in EVERY if "," not in kind], sys.argv[2:]
     print(
         "| Case | Seconds | CPU seconds | Memory, MB | Cache, MB | Page, MB |\n" + "|---" * 6 + "|"
     )
-    for rows in sizes or (10_000, 100_000, 1_000_000):
+    for family, rows in product(families, sizes or (100_000, 1_000_000)):
         with tempfile.TemporaryDirectory() as name:
             build(family, int(rows), Path(name))
