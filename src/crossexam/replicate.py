@@ -9,7 +9,7 @@ from crossexam.fit.fitting import Fit
 from crossexam.parallel import blocks, each, release_memory, reproducible
 from crossexam.streams import stream
 
-KEPT_CELLS = 250_000
+KEPT_CELLS = 320_000
 MANY_ROWS = 250_000
 SHOWN_CELLS, LEAST_SHOWN = 2_000_000, 20  # enough for a lineup
 

@@ -163,9 +163,9 @@ def test_pareto_k_recovers_a_known_tail(rng, k):
     np.testing.assert_allclose(weights.sum(axis=1), 1)
 
 
-@pytest.mark.parametrize("chance, method", [(0.3, "laplace"), (2e-4, "importance")])
+@pytest.mark.parametrize("chance, method", [(0.3, "laplace"), (2e-3, "importance")])
 def test_many_rows_need_no_weights_unless_events_are_rare(fit, chance, method):
-    y = np.arange(60_000) < 60_000 * chance
+    y = np.arange(10_000) < 10_000 * chance
     found, grid = fit({"y": y}, "y ~ 1", "binomial"), np.linspace(-12, 0, 20_000)
     density = y.sum() * grid - len(y) * np.logaddexp(0, grid)
     assert found.posterior.method == method

@@ -48,7 +48,8 @@ class PlugIn(Baseline):
     def bears_rounding(self) -> bool:
         """Among few rows it would break ties, and a wild residual's cube would overflow."""
         many = self.n > max(500, 4 * self.span.shape[1])
-        return many and np.abs((self.model.y - self.mean) / self.sd).max() < 1e6
+        ordinary = self.sd.min() > 1e-15 and self.sd.max() < 1e15
+        return many and ordinary and np.abs((self.model.y - self.mean) / self.sd).max() < 1e6
 
     def moments(self) -> tuple[np.ndarray, ...]:
         family, at = self.family, self.model.at(self.theta)
@@ -68,8 +69,8 @@ class PlugIn(Baseline):
 
     def batch(self, values: np.ndarray) -> Batch:
         batch = self.with_residuals(values, self.at, self.mean, self.sd, self.weight)
-        batch.shift = np.dot(batch.scores, self.span)
         if self.scatter:  # it is estimated, so each data set has its own
+            batch.shift = np.dot(batch.scores, self.span)
             fitted_squares = np.vecdot(batch.shift, batch.shift)
             batch.scores = batch.scores / self.own_sd(batch.scores, fitted_squares)
         return batch
@@ -78,17 +79,19 @@ class PlugIn(Baseline):
         self, values: np.ndarray, at: At, mean: np.ndarray, sd: np.ndarray, weight: np.ndarray
     ) -> Batch:
         batch, family = Batch(self.fit, values), self.family
-        batch.at, batch.sd, batch.pearson = at, sd, self.divided(values - mean, sd)
+        batch.at, batch.sd, batch.pearson = at, sd, self.pearson(values, mean, sd)
         batch.scores = batch.pearson
         if not family.glm:
-            batch.scores = self.divided(family.mean_score(values, at), weight)
+            batch.scores = np.divide(family.mean_score(values, at), weight, dtype=self.precision)
         residuals = family.residuals(values, batch.pearson, at)
         batch.residuals = residuals.astype(self.precision, copy=False)
         batch.squares = batch.residuals * batch.residuals
         return batch
 
-    def divided(self, spare: np.ndarray, by: np.ndarray) -> np.ndarray:
-        return np.divide(spare, by, out=spare).astype(self.precision, copy=False)
+    def pearson(self, values: np.ndarray, mean: np.ndarray, sd: np.ndarray) -> np.ndarray:
+        residuals = np.subtract(values, mean, out=np.empty(values.shape, self.precision))
+        residuals /= sd.astype(self.precision, copy=False)
+        return residuals
 
     def own_sd(self, residuals: np.ndarray, fitted_squares: np.ndarray | float = 0) -> np.ndarray:
         scatter = np.maximum(np.vecdot(residuals, residuals) - fitted_squares, 1e-20)
@@ -96,7 +99,8 @@ class PlugIn(Baseline):
 
     def nuisance(self, batch: Batch) -> np.ndarray:
         scores = self.family.scores(batch.values, batch.at) if self.others else {}
-        return np.hstack([batch.shift, *(t.totals(scores[t.parameter]) for t in self.others)])
+        shift = np.dot(batch.scores, self.span) if batch.shift is None else batch.shift
+        return np.hstack([shift, *(t.totals(scores[t.parameter]) for t in self.others)])
 
     def regressors(self, nuisance: np.ndarray) -> np.ndarray:
         """A few functions of the scores. Using all of them and their products overfits badly."""
@@ -122,7 +126,7 @@ class LeastSquares(PlugIn):
     def batch(self, values: np.ndarray) -> Batch:
         batch = Batch(self.fit, values)
         batch.at, batch.sd = self.at, self.sd
-        batch.pearson = self.divided(values - self.mean, self.sd)
+        batch.pearson = self.pearson(values, self.mean, self.sd)
         batch.shift = np.dot(batch.pearson, self.span)
         batch.pearson -= np.dot(batch.shift, self.span.T)
         batch.scores = batch.residuals = batch.pearson / self.own_sd(batch.pearson)
@@ -130,6 +134,7 @@ class LeastSquares(PlugIn):
         return batch
 
     def nuisance(self, batch: Batch) -> np.ndarray:
+        assert batch.shift is not None
         by_sigma = batch.pearson * batch.pearson - 1
         return np.hstack([batch.shift, *(term.totals(by_sigma) for term in self.others)])
 

@@ -18,6 +18,8 @@ class Groups:
 
     def sums(self, values: np.ndarray) -> np.ndarray:
         if self.members is not None:  # a matrix product is much quicker than gathering
+            if len(self.members) == 2:  # and for halves, two products with a vector quicker still
+                return np.array([np.dot(values, half) for half in self.members], float).T
             return np.dot(self.members, values.T).T.astype(float)
         ordered = values.take(self.order, axis=1)
         alone = len(self.starts) == len(self.order)

@@ -43,7 +43,7 @@ class Batch:
     scores: np.ndarray = field(init=False)  # by the mean's linear predictor, over their SD
     at: At = field(init=False)
     weight: np.ndarray | None = None  # the root of each row's information, if each has its own
-    shift: np.ndarray = field(init=False)  # how each would move the mean's coefficients
+    shift: np.ndarray | None = None  # how each would move the mean's coefficients
     z: np.ndarray | None = None  # of all score tests, once one has been asked for
 
     @property

@@ -59,7 +59,7 @@ class Predictor:
         shared = (p.nodes for p in self.parts if p.parameter == "mean" and not p.by_group)
         self.partners = [each for each in names_in(*chain(*shared)) if each != name]
         self.levels: dict[str, Any] = {}  # if it has any: each one's value, the reference first
-        rows = rows[[each for each in names_in(*nodes) if each in rows]]
+        rows = rows.take(np.flatnonzero(rows.columns.isin(names_in(*nodes))), axis=1)
         if factors or name in self.encoding.text:
             if name in (typed := rows.attrs.get("labels", {})):  # labels go by row, not by value
                 rows = rows.assign(**{name: column(rows, name, as_labels=True)})

@@ -20,7 +20,7 @@ from crossexam.fit.psis import psis
 
 EFFICIENCY = 0.75  # the effective sample size that importance sampling must reach, per draw
 CHEAP_CELLS = 1_000_000  # draws x rows that cost less than the chains would
-MANY_ROWS, TRIAL = 50_000, 200  # and the draws that show whether those need weights at all
+MANY_ROWS, TRIAL = 500, 200  # and the draws that show whether those need weights at all
 LEVEL_WEIGHTS = 0.04  # the log weights' SD, which bounds the error of any mean, in posterior SDs
 CHAINS = 50
 MOST_LEAPFROGS = 12_000
@@ -54,7 +54,7 @@ def sample_posterior(
 
 def laplace(model: Model, mode: Mode, rng: np.random.Generator, count: int) -> Posterior | None:
     """The normal at the mode, if a trial's weights show that it is as good as the posterior."""
-    if len(model.y) < MANY_ROWS or count < 2 * TRIAL:
+    if len(model.y) < MANY_ROWS or count < 2 * TRIAL or model.family.bounds_eta:
         return None
     root = mode.cholesky.corner_inverse[0].T
     log_weight = propose(model, mode.theta, root, 1e5, rng, TRIAL)[1]

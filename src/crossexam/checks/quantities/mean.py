@@ -93,9 +93,9 @@ def high_leverage(fit: Baseline) -> Statistic | None:
     for name in (x for x in design.predictors if fit.data[x].dtype.kind == "f"):
         x = fit.data[name].to_numpy()
         for value, rest in ((end, x[x != end]) for end in (x.min(), x.max())):
-            if len(rest) < 0.8 * fit.n or len(np.unique(np.quantile(rest, QUANTILES))) < 4:
-                continue  # it is one of a few usual values
-            if np.abs(rest - value).min() > FAR * np.ptp(rest):
+            if len(rest) < 0.8 * fit.n or np.abs(rest - value).min() <= FAR * np.ptp(rest):
+                continue
+            if len(np.unique(np.quantile(rest, QUANTILES))) >= 4:  # else it is one of a usual few
                 row = (x == value).argmax()
                 detail = {"predictor": name, "column": name, "value": float(value)}
                 detail |= {"row": int(design.rows[row]), "outcome": float(design.y[row])}

@@ -59,6 +59,7 @@ class Family(ABC):
     scaled_errors = False  # R scales its standard errors by the Pearson dispersion
     least_squares = False
     log_concave = True  # nearly enough, in the mean
+    bounds_eta = False  # its link may give a mean that it cannot have
     heavier: str | None = None  # the family to try when the data stray further than this allows
     atoms: tuple[float, ...] = ()  # values with a probability of their own, amid a density
     limits: tuple[float, ...] = ()  # at which it is censored

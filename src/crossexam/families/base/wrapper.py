@@ -9,6 +9,7 @@ class Wrapper(Family):
     def __init__(self, base: Family) -> None:
         self.base, self.parameters, self.support = base, base.parameters, base.support
         self.heavier, self.log_concave = base.heavier, base.log_concave
+        self.bounds_eta = base.bounds_eta
 
     @property
     def name(self) -> str:
@@ -34,6 +35,7 @@ class Linked(Wrapper):
         super().__init__(base)
         self.parameters = (base.parameters[0]._replace(link=link), *base.parameters[1:])
         self.glm, self.scaled_errors = base.glm, base.scaled_errors
+        self.bounds_eta = link not in ("probit", "cloglog")
 
     @np.errstate(all="ignore")
     def usual(self, at: At) -> At:
