@@ -101,7 +101,7 @@ def plug_ins(cases):
 def floor(project):
     """What a build would take if crossexam's own code took no time at all."""
     (project / "empty.smk").write_text(f"import {LIBRARIES}\nrule nothing:\n    input: []\n")
-    seconds = peers.run([sys.executable, "-m", "snakemake", "-s", "empty.smk", "-c1"], project)[1]
+    seconds = peers.run([sys.executable, "-m", "snakemake", "-s", "empty.smk", "-n"], project)[1]
     paths = project.glob("results/_pages/**/*.source.pickle")
     sources = [(store.load(path), path.suffixes[0][1:]) for path in paths]
     start = time.perf_counter()

@@ -137,7 +137,7 @@ def measure(
 
 def a_few(baseline: Baseline, replicates: Replicates) -> list[Batch]:
     """Enough data sets to tell a typical one's sizes."""
-    count = max(3 if baseline.n > MANY_ROWS else 5, min(200, 100_000 // baseline.n))
+    count = max(3 if baseline.n > MANY_ROWS else 5, min(200, 50_000 // baseline.n))
     if baseline.draws_effects:
         return [baseline.null(stream(baseline.fit.seed, "sizes"), slice(0, count))]
     values = replicates.first(baseline.fit, count)

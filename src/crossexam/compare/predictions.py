@@ -40,7 +40,7 @@ class Predictions(NamedTuple):
 def predict(fit: Fit, held_out: HeldOut) -> tuple[Predictions, Predictions]:
     """In sample, then out of sample."""
     n = len(fit.design.y)
-    count = int(np.clip(4e5 / n, 200, 2000))
+    count = int(np.clip(2e5 / n, 200, 1000))
 
     def of_block(block: slice) -> np.ndarray:
         rows = np.arange(block.start, block.stop)

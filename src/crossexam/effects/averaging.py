@@ -123,7 +123,7 @@ class Averages:
 
     def summary(self, values: np.ndarray, linear: bool) -> tuple[float, float, float]:
         """The classical estimate, or else the posterior median; and the 95% interval."""
-        lower, median, upper = np.quantile(values[1:], [0.025, 0.5, 0.975])
+        lower, median, upper = np.quantile(np.sort(values[1:]), [0.025, 0.5, 0.975])
         usable = self.classical(linear) and lower <= values[0] <= upper
         return values[0] if usable else median, lower, upper
 

@@ -17,7 +17,10 @@ class Gamma(Family):
         shape, log_y = np.exp(at["shape"]), np.log(y)
         log_ratio = log_y - at["mean"]
         constant = shape * at["shape"] - gammaln(shape)
-        return shape * (log_ratio - np.exp(log_ratio)) + constant - log_y
+        density = (log_ratio - np.exp(log_ratio)) * shape
+        density += constant
+        density -= log_y
+        return density
 
     def scores(self, y: np.ndarray, at: At) -> At:
         shape, log_ratio = np.exp(at["shape"]), np.log(y) - at["mean"]
@@ -45,7 +48,10 @@ class Gamma(Family):
     def residuals(self, y: np.ndarray, pearson: np.ndarray, at: At) -> np.ndarray:
         """Cube roots are nearly normal (Wilson and Hilferty), so both tails get a fair look."""
         cv = np.exp(-at["shape"] / 2)
-        return (np.cbrt(1 + cv * pearson) - (1 - cv**2 / 9)) * (3 / cv)
+        root = np.cbrt(cv * pearson + 1)
+        root -= 1 - cv**2 / 9
+        root *= 3 / cv
+        return root
 
 
 FAMILY = Gamma()

@@ -17,7 +17,7 @@ def shifted(function: Callable, y: np.ndarray, size: np.ndarray) -> np.ndarray:
     if y.ndim == 1 and size.shape[-1] == 1:
         distinct, place = np.unique(y, return_inverse=True)
         table = function(distinct + size) - function(size)
-        return table if len(distinct) == 1 else table[..., place]
+        return table if len(distinct) == 1 else table.T[place].T  # laid out as the predictor is
     return function(y + size) - function(size)
 
 
@@ -33,8 +33,11 @@ class NegativeBinomial(Family):
 
     def log_density(self, y: np.ndarray, at: At) -> np.ndarray:
         size, log_odds = np.exp(log_size(at)), at["mean"] - log_size(at)
-        ways = shifted(gammaln, y, size) - gammaln(y + 1)
-        return y * log_odds - (y + size) * np.log1p(np.exp(log_odds)) + ways
+        log_total = np.log1p(np.exp(log_odds))
+        density = y * (log_odds - log_total) - size * log_total
+        density += shifted(gammaln, y, size)
+        density -= gammaln(y + 1)
+        return density
 
     def scores(self, y: np.ndarray, at: At) -> At:
         size, mean = np.exp(log_size(at)), np.exp(at["mean"])

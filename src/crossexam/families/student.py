@@ -24,7 +24,10 @@ class Student(Family):
         mean, sigma, df = self.values(at)
         z = (y - mean) * (1 / (sigma * np.sqrt(df)))
         constant = gammaln((df + 1) / 2) - gammaln(df / 2) - 0.5 * np.log(np.pi * df)
-        return (constant - at["sigma"]) - (df + 1) / 2 * np.log1p(z * z)
+        density = np.log1p(np.square(z, out=z), out=z)
+        density *= -(df + 1) / 2
+        density += constant - at["sigma"]
+        return density
 
     def scores(self, y: np.ndarray, at: At) -> At:
         mean, sigma, df = self.values(at)

@@ -70,7 +70,7 @@ def classical_values(model: Model, classical: Classical) -> dict[str, tuple[Any,
 
 
 def described(draws: np.ndarray, prior: Prior | None, estimate: Any, se: Any) -> dict[str, Any]:
-    lower, upper = np.quantile(draws, [0.025, 0.975])
+    lower, upper = np.quantile(np.sort(draws), [0.025, 0.975])
     return {
         "estimate": estimate,
         "se": se,
