@@ -11,12 +11,14 @@ from contextlib import contextmanager
 from functools import cache
 from typing import Any, TypeVar
 
+import numpy as np
 from threadpoolctl import ThreadpoolController
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 BLOCK_CELLS = 2**18
+MANY_ROWS = 250_000  # past which even a few data sets outgrow a block
 
 _threads = min(os.cpu_count() or 1, 4)  # each one holds a block's temporaries
 _lock = threading.Lock()
@@ -38,6 +40,20 @@ def blocks(count: int, width: int, least: int = 1) -> list[slice]:
     return [slice(start, min(start + size, count)) for start in range(0, count, size)]
 
 
+def in_parts(function: Callable, at: dict[str, np.ndarray], *arrays: np.ndarray) -> np.ndarray:
+    """`function(*arrays, at)`, which goes row by row. With many rows, a block of them at a time."""
+    count, n = arrays[0].shape
+    if n <= MANY_ROWS:
+        return function(*arrays, at)
+    whole = np.empty(0)
+    for rows in blocks(n, count):
+        own = {name: x[..., rows] if x.shape[-1] == n else x for name, x in at.items()}
+        part = function(*(x[:, rows] for x in arrays), own)
+        whole = whole if rows.start else np.empty((*part.shape[:-1], n), part.dtype)
+        whole[..., rows] = part
+    return whole
+
+
 def each(
     function: Callable[[Item], Result], items: Sequence[Item], most: int = 4
 ) -> Iterator[Result]:
@@ -55,6 +71,8 @@ def each(
 def release_memory() -> None:
     """glibc keeps what a thread has freed for that thread alone."""
     gc.collect()
+    if arrow := sys.modules.get("pyarrow"):  # it has an allocator of its own
+        arrow.default_memory_pool().release_unused()
     if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
         trim(0)
 

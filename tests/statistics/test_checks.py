@@ -212,3 +212,16 @@ def test_single_precision_changes_no_verdict(analyse, rng, monkeypatch, family):
         assert single[name]["observed"] == pytest.approx(check["observed"], rel=1e-4, abs=1e-5)
         for key in ("p_upper", "p_adjusted"):
             assert single[name][key] == pytest.approx(check[key], abs=0.005)
+
+
+@pytest.mark.parametrize("family", ["student", "negative_binomial", "ordinal"])
+def test_working_in_parts_changes_nothing_that_is_observed(analyse, rng, monkeypatch, family):
+    x = rng.normal(size=300)
+    columns = {"x": x, "y": rng.poisson(rng.gamma(3, np.exp(x / 3))).clip(max=6)}
+    model = {"formula": "y ~ x", "family": family}
+    whole = checks_of(analyse(columns, model))
+    monkeypatch.setattr(parallel, "MANY_ROWS", 100)
+    monkeypatch.setattr(parallel, "BLOCK_CELLS", 2000)
+    for name, check in checks_of(analyse(columns, model)).items():
+        assert check["observed"] == pytest.approx(whole[name]["observed"])
+        assert check["p_upper"] == pytest.approx(whole[name]["p_upper"], abs=0.1)

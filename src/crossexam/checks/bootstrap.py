@@ -65,7 +65,7 @@ class PlugIn(Baseline):
         return (CALIBRATION, 2000, last) if last >= 1000 else (CALIBRATION, 2000)
 
     def null(self, rng: np.random.Generator, block: slice) -> Batch:
-        return self.batch(self.family.sample(rng, self.at, (block.stop - block.start, self.n)))
+        return self.batch(self.family.data_sets(rng, self.at, block.stop - block.start, self.n))
 
     def batch(self, values: np.ndarray) -> Batch:
         batch = self.with_residuals(values, self.at, self.mean, self.sd, self.weight)
@@ -82,9 +82,9 @@ class PlugIn(Baseline):
         batch.at, batch.sd, batch.pearson = at, sd, self.pearson(values, mean, sd)
         batch.scores = batch.pearson
         if not family.glm:
-            batch.scores = np.divide(family.mean_score(values, at), weight, dtype=self.precision)
-        residuals = family.residuals(values, batch.pearson, at)
-        batch.residuals = residuals.astype(self.precision, copy=False)
+            scores = self.rounded(family.mean_score, at, values)
+            batch.scores = np.divide(scores, weight, dtype=self.precision)
+        batch.residuals = self.rounded(family.residuals, at, values, batch.pearson)
         batch.squares = batch.residuals * batch.residuals
         return batch
 
@@ -98,9 +98,9 @@ class PlugIn(Baseline):
         return np.sqrt(scatter / max(self.n - self.span.shape[1], 1))[:, None]
 
     def nuisance(self, batch: Batch) -> np.ndarray:
-        scores = self.family.scores(batch.values, batch.at) if self.others else {}
+        scores = self.scores(batch, [t.parameter for t in self.others]) if self.others else ()
         shift = np.dot(batch.scores, self.span) if batch.shift is None else batch.shift
-        return np.hstack([shift, *(t.totals(scores[t.parameter]) for t in self.others)])
+        return np.hstack([shift, *(t.totals(x) for t, x in zip(self.others, scores, strict=True))])
 
     def regressors(self, nuisance: np.ndarray) -> np.ndarray:
         """A few functions of the scores. Using all of them and their products overfits badly."""

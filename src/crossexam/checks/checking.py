@@ -16,8 +16,8 @@ from crossexam.config.scenario import Checklist, CheckSpec
 from crossexam.dependence import Dependence, find_dependence
 from crossexam.fit.fitting import Fit
 from crossexam.formula.tree import names_in
-from crossexam.parallel import blocks, reproducible
-from crossexam.replicate import MANY_ROWS, Replicates
+from crossexam.parallel import MANY_ROWS, blocks, reproducible
+from crossexam.replicate import Replicates
 from crossexam.streams import stream
 
 __all__ = ["LEVEL", "Check", "Checks", "judged", "run_checks"]

@@ -1,6 +1,6 @@
 """Residuals of many data sets at once, and the observed fit that they are measured against."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -18,6 +18,7 @@ from crossexam.fit.model import Model
 from crossexam.fit.terms import ALL, qr
 from crossexam.fit.transforms import TRANSFORMS
 from crossexam.formula.rows import column
+from crossexam.parallel import in_parts
 from crossexam.streams import stream
 
 
@@ -109,6 +110,19 @@ class Baseline:
         """How each data set would move the estimates."""
         return np.empty((len(batch.values), 0))
 
+    def rounded(self, function: Callable, at: At, *arrays: np.ndarray) -> np.ndarray:
+        return in_parts(lambda *parts: np.asarray(function(*parts), self.precision), at, *arrays)
+
+    def scores(self, batch: Batch, parameters: list[str]) -> np.ndarray:
+        """Parameters x data sets x rows."""
+
+        def chosen(values: np.ndarray, at: At) -> list[np.ndarray]:
+            assert self.model
+            found = self.model.family.scores(values, at)
+            return [found[name] for name in parameters]
+
+        return self.rounded(chosen, batch.at, batch.values)
+
     def regressors(self, nuisance: np.ndarray) -> np.ndarray:
         """What to regress each statistic on, from every data set's `nuisance`."""
         return nuisance
@@ -168,7 +182,8 @@ class Baseline:
 
         def z(data: Batch) -> np.ndarray:
             if data.z is None or data.z.shape[1] < part.stop:  # one product serves every check
-                data.z = np.dot(self.directions, data.scores.T).T.astype(float)
+                scores = data.scores.astype(self.directions.dtype, copy=False)
+                data.z = np.dot(self.directions, scores.T).T.astype(float)
             return data.z[:, part]
 
         return z

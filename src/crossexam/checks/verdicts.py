@@ -63,7 +63,7 @@ def bootstrap(baseline: Baseline, statistics: list[Statistic]) -> list[Verdict]:
             rng = stream(baseline.fit.seed, "calibration", done, block.start)
             return row(baseline.null(rng, block))
 
-        more = by_block(of_block, count, baseline.n)
+        more = by_block(of_block, count, baseline.fit)
         table = np.vstack([table, more[np.isfinite(more).all(axis=1)]])  # a wild one can overflow
         values, excess, nuisance = np.hsplit(np.asfortranarray(table), [len(upper), 2 * len(upper)])
         verdicts = calibrate(values, excess, baseline.regressors(nuisance), upper)

@@ -72,7 +72,7 @@ class Regression(Fit):
     def replicates(self, rng: np.random.Generator, draws: str, block: slice) -> np.ndarray:
         index = np.arange(block.start, block.stop)
         theta = self.theta(None if draws == "plugin" else index % len(self.posterior.draws))
-        return self.model.family.sample(rng, self.model.at(theta), (len(index), len(self.model.y)))
+        return self.model.family.data_sets(rng, self.model.at(theta), len(index), len(self.model.y))
 
     def log_likelihood(self, draws: slice, rows: Rows = ALL) -> np.ndarray:
         return self.model.log_likelihood(self.posterior.draws[draws], rows)

@@ -190,11 +190,10 @@ def proportional_odds(fit: Baseline) -> Statistic | None:
     if not (fit.model and fit.fit.support == "ordinal" and len(fit.model.fixed) > 1 and predictors):
         return None
     x: np.ndarray = np.array([each.standard() for each in predictors], fit.precision)
-    family, squares = fit.model.family, x * x
+    names, squares = [each.name for each in fit.model.family.parameters], x * x
 
     def z(data: Batch) -> np.ndarray:
-        scores = family.scores(data.values, data.at).values()
-        by_mean, *by_gaps = (each.astype(x.dtype) for each in scores)
+        by_mean, *by_gaps = fit.scores(data, names)
         slope, information = np.dot(by_mean, x.T), np.dot(by_mean**2, squares.T)
         found = []
         for by_gap in by_gaps:  # less what the predictor's common slope could have fitted

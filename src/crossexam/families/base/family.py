@@ -9,6 +9,7 @@ from scipy.special import gammaln
 
 from crossexam.errors import UserError
 from crossexam.families.base.links import LINKS, Link
+from crossexam.parallel import in_parts
 
 # Each parameter's linear predictor by name, and any "trials". All broadcast to draws x rows.
 At = dict[str, np.ndarray]
@@ -100,6 +101,10 @@ class Family(ABC):
     def mean(self, at: At) -> np.ndarray:
         mean = self.link.inverse(at["mean"])
         return mean * at["trials"] if "trials" in at else mean
+
+    def data_sets(self, rng: np.random.Generator, at: At, count: int, n: int) -> np.ndarray:
+        blank = np.broadcast_to(0, (count, n))
+        return in_parts(lambda cells, at: self.sample(rng, at, cells.shape), at, blank)
 
     def rough_mean(self, at: At) -> np.ndarray:
         """For residuals of many refits, where the mean itself would be slow."""
