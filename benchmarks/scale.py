@@ -1,15 +1,13 @@
 """Time, memory and disk for one model of 10 predictors, from a CSV file to its HTML report.
 
-Usage: python benchmarks/scale.py [FAMILY [ROWS ...]]
-
-With no family it does them all. Memory is the peak of all processes together.
+Memory is the peak of all processes together.
 """
 
+import argparse
 import contextlib
 import json
 import resource
 import subprocess
-import sys
 import tempfile
 import time
 from itertools import product
@@ -28,10 +26,10 @@ def memory(process):
     return total
 
 
-def build(family, rows, folder):
+def build(family, rows, replicates, folder):
     case = make(family, rows, 10, folder, seed=1)
     model = {"formula": case.formula, "family": case.family}
-    scenario = {"data": {"file": case.path.name}, "models": {"m": model}}
+    scenario = {"data": {"file": case.path.name}, "models": {"m": model}, "replicates": replicates}
     (folder / "config.yaml").write_text(json.dumps({"scenarios": {"big": scenario}}))
     start, cpu, peak = time.perf_counter(), cpu_seconds(), 0
     process = psutil.Popen(
@@ -52,10 +50,14 @@ def cpu_seconds():
 
 
 if __name__ == "__main__":
-    families, sizes = sys.argv[1:2] or [kind for kind in EVERY if "," not in kind], sys.argv[2:]
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("families", nargs="*", default=[x for x in EVERY if "," not in x])
+    parser.add_argument("--rows", type=int, nargs="+", default=[100_000, 1_000_000])
+    parser.add_argument("--replicates", type=int, default=4000)
+    args = parser.parse_args()
     print(
         "| Case | Seconds | CPU seconds | Memory, MB | Cache, MB | Page, MB |\n" + "|---" * 6 + "|"
     )
-    for family, rows in product(families, sizes or (100_000, 1_000_000)):
+    for family, rows in product(args.families, args.rows):
         with tempfile.TemporaryDirectory() as name:
-            build(family, int(rows), Path(name))
+            build(family, rows, args.replicates, Path(name))
